@@ -1,0 +1,56 @@
+/* Key rules: from what a user wrote to a 64-bit hash. The builder and the library share them. */
+#pragma once
+
+#include "formats/query/xorpack.h"
+#include "shard/shard.h"
+
+enum { MAX_DIGEST = 128, UUID_BYTES = 16, KEY_TYPES = XORPACK_KEYS_INT + 1 };
+extern const char *const key_type_names[KEY_TYPES];
+
+struct key_rule {
+    xorpack_key_type type;
+    unsigned digest_length; /* bytes under hex; 0 otherwise, and while no key has set it */
+    uint64_t seed;
+};
+
+enum key_verdict { KEY_OK, KEY_BLANK, KEY_MALFORMED, KEY_WRONG_LENGTH, KEY_OUT_OF_RANGE };
+
+struct text {
+    const char *bytes;
+    size_t length;
+};
+
+/* A key as its rule understands it. */
+struct key_form {
+    struct text text; /* under the text rules, and in lower case if `fold` */
+    bool fold;
+    uint64_t number;            /* under int */
+    uint8_t digest[MAX_DIGEST]; /* under hex and uuid: text.length bytes */
+};
+
+/* Without surrounding white space, no-break spaces and byte-order marks. */
+struct text text_trim(struct text text);
+
+enum key_verdict key_understand(const struct key_rule *rule, struct text key,
+                                struct key_form *form);
+enum key_verdict key_hash(const struct key_rule *rule, struct text key, uint64_t *hash);
+enum key_verdict key_hash_number(const struct key_rule *rule, uint64_t number, uint64_t *hash);
+enum key_verdict key_hash_digest(const struct key_rule *rule, const void *digest, size_t length,
+                                 uint64_t *hash);
+
+/* These fill hashes[i] or set rejected[i], and return how many were rejected. */
+KERNEL_DECLARE(size_t, key_hash_many, const struct key_rule *rule, const char *const *keys,
+               const size_t *lengths, size_t count, uint64_t *hashes, bool *rejected);
+KERNEL_DECLARE(size_t, key_hash_numbers, const struct key_rule *rule, const uint64_t *numbers,
+               size_t count, uint64_t *hashes, bool *rejected);
+
+/* The int rule's hash is a bijection, so no two numbers collide. */
+static inline uint64_t number_salt(uint64_t seed) { return scramble(seed); }
+static inline uint64_t number_hash(uint64_t salt, uint64_t number) {
+    return scramble(number ^ salt);
+}
+
+/* An empty hex set has no digest length, so no length is wrong for it. */
+static inline bool key_acceptable(const struct key_rule *rule, enum key_verdict verdict) {
+    return verdict == KEY_OK || (verdict == KEY_WRONG_LENGTH && !rule->digest_length);
+}

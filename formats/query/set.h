@@ -1,0 +1,35 @@
+/* What an open xorpack handle holds. */
+#pragma once
+
+#include "formats/bundle/stored.h"
+#include "formats/query/cascade.h"
+
+struct xorpack {
+    /* What a single query needs comes first, in one cache line. */
+    bool (*ask_text)(const xorpack *set, const void *key, size_t length);
+    bool (*ask_number)(const xorpack *set, uint64_t number);
+    uint64_t number_salt;
+    struct filter filters[MAX_LAYERS];
+
+    struct stack stack;
+    struct stored stored;
+    void *pages, *mapping; /* tables that we own, or the mapped file */
+    unsigned live_slot;
+};
+
+static inline const struct key_rule *set_rule(const xorpack *set) {
+    return &set->stored.index.rule;
+}
+
+/* Copies the caller's options over the defaults. */
+xorpack_status options_read(xorpack_options *out, const xorpack_options *given,
+                            xorpack_error *error);
+
+/* Takes over the descriptor, or reports errno if it is negative. */
+xorpack_status set_open_fd(xorpack **out, int fd, const char *path, const xorpack_options *options,
+                           xorpack_error *error);
+
+/* Points ask_text and ask_number at the leanest code that is right for this file. */
+KERNEL_DECLARE(void, set_choose_askers, xorpack *set);
+bool set_ask_any_text(const xorpack *set, const void *key, size_t length);
+bool set_ask_any_number(const xorpack *set, uint64_t number);
