@@ -1,0 +1,112 @@
+#include "formats/input/cell.h"
+#include "formats/input/split.h"
+
+struct parsed_row {
+    struct cell key;
+    size_t cells;
+    bool too_wide;
+    enum cell_end ending;
+};
+
+ALWAYS_INLINE struct parsed_row parse_row(const struct dialect *dialect, const char **at,
+                                          const char *end) {
+    struct parsed_row row = {0};
+    *at = skip_bom(*at);
+    for (; row.ending == CELL_MORE; row.cells++) {
+        struct cell cell = {0};
+        row.ending = cell_next(dialect->delimiter, dialect->quotes, at, end, &cell);
+        if (row.cells == dialect->column) row.key = cell;
+        if (UNLIKELY(row.cells > dialect->width - 1))
+            row.too_wide |= text_trim(cell.text).length > 0;
+    }
+    return row;
+}
+
+size_t KERNEL(whole_records)(const struct dialect *dialect, struct text text) {
+    const char *end = memrchr(text.bytes, '\n', text.length), *row = text.bytes;
+    if (!end++) return 0;
+    /* Only a quote can hide a newline, so rows before the next quote need no parsing. */
+    for (const char *quote; dialect->quotes && (quote = memchr(row, '"', (size_t)(end - row)));) {
+        const char *newline = quote - row > 256 ? memrchr(row, '\n', (size_t)(quote - row)) : NULL;
+        for (row = newline ? newline + 1 : row; row < end && row <= quote + 4096;) {
+            const char *at = row;
+            enum cell_end ending = row_is_comment(dialect, row)
+                                       ? CELL_TEXT_AFTER_QUOTE
+                                       : parse_row(dialect, &at, end).ending;
+            if (ending == CELL_UNCLOSED) return (size_t)(row - text.bytes);
+            row = ending == CELL_LAST ? at : find_newline(at) + 1;
+        }
+    }
+    return (size_t)(end - text.bytes);
+}
+
+static struct text undouble_quotes(struct text text, char **scratch) {
+    char *first = *scratch;
+    for (size_t i = 0; i < text.length; i += text.bytes[i] == '"' ? 2 : 1)
+        *(*scratch)++ = text.bytes[i];
+    return text_between(first, *scratch);
+}
+
+static bool holds_nothing(const struct dialect *dialect, struct text row) {
+    row = text_trim(row);
+    if (dialect->typed && text_starts(row, TEXT("#"))) return true;
+    for (size_t i = 0; i < row.length; i++)
+        if (row.bytes[i] != dialect->delimiter && row.bytes[i] != ' ') return false;
+    return true;
+}
+
+static void refuse_row(struct splitter *splitter, struct parsed_row row, struct text text) {
+    const struct dialect *dialect = splitter->dialect;
+    if (row.ending == CELL_UNCLOSED)
+        splitter_refuse(splitter,
+                        "a quote is never closed; close it, or use --no-quotes if quotes are text");
+    else if (row.ending == CELL_TEXT_AFTER_QUOTE)
+        splitter_refuse(splitter, "text follows a closing quote; double the quotes inside a cell, "
+                                  "or use --no-quotes if quotes are text");
+    else if (text.length > MAX_LINE + 1)
+        splitter_refuse(splitter, "a row is longer than 1 MiB; look for a stray quote");
+    else if (row.too_wide && dialect->field)
+        splitter_refuse(
+            splitter, "%zu cells where the header has %zu; quote any cell that holds the delimiter",
+            row.cells, dialect->width);
+    else if (row.too_wide)
+        splitter_refuse(splitter,
+                        "the row has several cells; choose one with %s N, or take whole lines with "
+                        "--format lines",
+                        dialect->column_option);
+    else
+        splitter_refuse(
+            splitter, "the row '%s' has no column %.80s; mend it, or use --comment or --delimiter",
+            show_bytes(text.bytes, min_u64(text_trim(text).length, 60)).text,
+            show(dialect->field).text);
+}
+
+void KERNEL(split_table)(struct splitter *splitter, struct key_batch *restrict batch) {
+    const struct dialect dialect = *splitter->dialect;
+    const char *at = splitter->at, *end = splitter->end;
+    char *scratch = splitter->scratch;
+    for (batch->count = 0; at < end && batch->count < BATCH_KEYS;) {
+        const char *first = at;
+        if (row_is_comment(&dialect, first)) {
+            at = find_newline(first) + 1;
+            continue;
+        }
+        struct parsed_row row = parse_row(&dialect, &at, end);
+        struct text text = text_between(skip_bom(first), at);
+        if (UNLIKELY(row.ending != CELL_LAST || row.cells <= dialect.column || row.too_wide ||
+                     text.length > MAX_LINE + 1)) {
+            if (row.ending == CELL_LAST && holds_nothing(&dialect, text)) continue;
+            refuse_row(splitter, row, text);
+            at = first;
+            break;
+        }
+        if (UNLIKELY(text.length == dialect.header.length &&
+                     *text.bytes == *dialect.header.bytes) &&
+            text_starts(text, dialect.header))
+            continue;
+        if (UNLIKELY(row.key.doubled_quotes))
+            row.key.text = undouble_quotes(row.key.text, &scratch);
+        batch_add(batch, row.key.text, first, at - 1);
+    }
+    splitter->at = at;
+}
