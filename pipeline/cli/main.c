@@ -1,0 +1,42 @@
+#include "pipeline/cli/commands.h"
+
+#include <stdio.h>
+
+static const struct command *const commands[] = {
+    &build_command,     &query_command, &verify_command, &inspect_command,
+    &unpack_command,    &patch_command, &diff_command,   &plan_command,
+    &partition_command, &shard_command, &merge_command,
+};
+
+static void print_overview(FILE *out) {
+    fputs("xorpack builds, ships and queries static xor filters.\n\nUsage: xorpack COMMAND "
+          "[OPTION]...\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nExample:\n"
+          "  xorpack build keys.txt -o keys.xpkz\n"
+          "  xorpack query keys.xpkz -k alice@example.com\n\n"
+          "'xorpack COMMAND --help' tells more. Exit codes: 0 done, 1 nothing found, 2 refused,\n"
+          "3 a shard could not be built, 4 the system failed.\n",
+          out);
+}
+
+static int run(int argc, char **argv) {
+    if (argc < 2) return print_overview(stderr), EXIT_REFUSED;
+    if (!strcmp(argv[1], "--version")) return puts("xorpack " XORPACK_VERSION), EXIT_DONE;
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+        if (argc == 2) return print_overview(stdout), EXIT_DONE;
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (!strcmp(argv[1], commands[i]->name))
+            return commands[i]->run(commands[i], argc - 1, argv + 1);
+    fatal(EXIT_REFUSED, "'%s' is not a command; see 'xorpack --help'", show(argv[1]).text);
+}
+
+int main(int argc, char **argv) {
+    fatal_install();
+    command_exit(run(argc, argv));
+}
