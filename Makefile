@@ -3,11 +3,14 @@ SOVERSION := 1
 
 BUILD ?= build
 PREFIX ?= /usr/local
-CFLAGS ?= -O3 -g
+CFLAGS ?= -O2 -g
+# gcc would add a second, narrower copy of every vector loop, which only makes the library larger.
+KERNEL_CFLAGS ?= -O3 $(if $(findstring clang,$(shell $(CC) --version)),,--param vect-epilogues-nomask=0)
+KERNEL_CFLAGS := $(KERNEL_CFLAGS)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wvla $(WERROR)
 COMMON := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DXORPACK_VERSION='"$(VERSION)"' -I.
 COMPILE = $(CC) $(COMMON) $(CPPFLAGS) $(WARNINGS) -fPIC -fvisibility=hidden -ffunction-sections \
-	-fdata-sections $(OPENMP) $(CFLAGS) -MMD -MP
+	-fdata-sections $(OPENMP) $(CFLAGS) $(if $(findstring _kernel,$<),$(KERNEL_CFLAGS)) -MMD -MP
 COMMAND_LIBS := -fopenmp -lzstd -lz -ljansson -lsodium -lcurl -lm
 
 # Kernels are compiled once for each CPU path: see shard/cpu.h.
@@ -56,4 +59,5 @@ $(BUILD)/libxorpack.so: $(LIBRARY_OBJECTS)
 clean:
 	rm -rf $(BUILD)
 
+include $(wildcard .make/*.mk) tests/tests.mk
 -include $(ALL_OBJECTS:.o=.d)

@@ -4,6 +4,7 @@
 
 #include <string.h>
 #define XXH_INLINE_ALL
+#define XXH_NO_INLINE_HINTS 1
 #include <xxhash.h>
 
 uint64_t checksum(const void *bytes, size_t size) { return KERNEL_PICK(checksum)(bytes, size); }

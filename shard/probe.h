@@ -8,7 +8,7 @@
 struct filter {
     const struct shard *shards;
     const uint8_t *table; /* PACKING_SLACK readable bytes follow it */
-    uint64_t shard_mask;  /* the number of shards here, less one */
+    uint64_t shard_mask;  /* with the shift, from a hash to the byte offset of its shard */
     unsigned shard_shift;
     struct fingerprinter fingerprinter;
 };
@@ -17,12 +17,13 @@ struct filter {
 static inline struct filter filter_over(const struct shard *shards, unsigned held_bits,
                                         unsigned shard_bits, const uint8_t *table,
                                         struct fingerprinter fingerprinter) {
-    return (struct filter){shards, table, power_of_two(held_bits) - 1, (64 - shard_bits) % 64,
-                           fingerprinter};
+    return (struct filter){shards, table, (power_of_two(held_bits) - 1) * sizeof *shards,
+                           64 - shard_bits - log2_up(sizeof *shards), fingerprinter};
 }
 
 ALWAYS_INLINE const struct shard *filter_shard(const struct filter *filter, uint64_t hash) {
-    return &filter->shards[hash >> filter->shard_shift & filter->shard_mask];
+    return (const void *)((const char *)filter->shards +
+                          (hash >> filter->shard_shift & filter->shard_mask));
 }
 
 /* `bits` is the filter's own. Where it is a constant 8, all the bit arithmetic folds away. */
@@ -30,13 +31,24 @@ ALWAYS_INLINE uint64_t filter_slot(const uint8_t *table, uint64_t slot, unsigned
     return __builtin_constant_p(bits) && bits == 8 ? table[slot] : packed_from(table, slot * bits);
 }
 
-ALWAYS_INLINE bool filter_matches(const struct filter *filter, unsigned bits, uint64_t hash) {
+/* `one_start` promises that no shard has more. */
+ALWAYS_INLINE bool filter_matches(const struct filter *filter, unsigned bits, bool one_start,
+                                  uint64_t hash) {
     const struct shard *shard = filter_shard(filter, hash);
-    struct edge edge = shard_edge(shard, hash);
+    uint64_t length = shard->segment_length;
+    struct edge offsets =
+        offsets_of(hash, shard_word(shard), length, one_start ? 1 : shard->starts, true);
+    uint64_t segment = shard->first_slot + offsets.start * length;
     uint64_t sum =
         fingerprint_of((struct fingerprinter){filter->fingerprinter.multiplier, bits}, hash);
-    for (int i = 0; i < 3; i++)
-        sum ^= filter_slot(filter->table, shard->first_slot + edge.slot[i], bits);
+    if (__builtin_constant_p(bits) && bits == 8) {
+        const uint8_t *first = filter->table + segment, *second = first + length,
+                      *third = second + length;
+        return (uint8_t)sum ==
+               (first[offsets.slot[0]] ^ second[offsets.slot[1]] ^ third[offsets.slot[2]]);
+    }
+    for (int i = 0; i < 3; i++, segment += length)
+        sum ^= filter_slot(filter->table, segment + offsets.slot[i], bits);
     return !low_bits(sum, bits);
 }
 

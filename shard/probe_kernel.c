@@ -2,8 +2,6 @@
  */
 #include "shard/probe.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "locate reads three fields as one word");
-
 enum { GROUP = 64, CACHED_TABLE_BYTES = 2 << 20 };
 
 struct group {
@@ -15,18 +13,15 @@ ALWAYS_INLINE void locate(struct filter filter, const uint64_t *hashes, size_t c
     struct shard shards[GROUP];
     for (size_t i = 0; i < count; i++) shards[i] = *filter_shard(&filter, hashes[i]);
     for (size_t i = 0; i < count; i++) {
-        /* Taken as two words, a shard's fields need no shuffling into lanes. */
-        uint64_t shape = load_le(&shards[i].seed, 8), first_slot = shards[i].first_slot;
-        struct edge edge =
-            edge_of(hashes[i], shape & 0xffffffff, shape >> 32 & 0xffff, shape >> 48);
-        for (int j = 0; j < 3; j++) group->slots[j][i] = first_slot + edge.slot[j];
+        struct edge edge = shard_edge(&shards[i], hashes[i]);
+        for (int j = 0; j < 3; j++) group->slots[j][i] = shards[i].first_slot + edge.slot[j];
         group->fingerprints[i] = fingerprint_of(filter.fingerprinter, hashes[i]);
     }
 }
 
 ALWAYS_INLINE size_t probe_groups(struct filter filter, unsigned bits, const uint64_t *hashes,
                                   size_t count, bool *restrict matches) {
-    const struct shard *last = &filter.shards[filter.shard_mask];
+    const struct shard *last = filter_shard(&filter, UINT64_MAX);
     bool cached = (last->first_slot + shard_slots(last)) * bits / 8 <= CACHED_TABLE_BYTES;
     struct group groups[2], *ahead = &groups[0], *behind = &groups[1];
     size_t found = 0, behind_count = 0;

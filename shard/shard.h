@@ -14,7 +14,7 @@ enum { MIN_BITS = 4, MAX_BITS = 32 };
  * With one start this is the xor filter, with many the binary fuse filter. */
 struct shard {
     uint64_t first_slot;
-    uint32_t seed;           /* even, so that the multiplier is odd */
+    uint32_t seed;           /* odd */
     uint16_t segment_length; /* a multiple of 8, so that a table is whole bytes at any width */
     uint16_t starts;
 };
@@ -46,18 +46,50 @@ static inline uint64_t scale(uint64_t fraction, uint64_t range) {
     return (uint64_t)(uint32_t)fraction * (uint32_t)range;
 }
 
-/* The multiply spreads the low bits, which differ, over the prefix, which a shard's keys share. */
-ALWAYS_INLINE struct edge edge_of(uint64_t hash, uint64_t seed, uint64_t length, uint64_t starts) {
-    uint64_t mixed = hash * (0x9e3779b97f4a7c15 ^ seed);
-    uint64_t start = scale(mixed >> 32, starts), base = scale(start >> 32, length);
-    uint64_t second = scale(mixed, length);
-    return (struct edge){start >> 32,
-                         {base + (scale(start, length) >> 32), base + length + (second >> 32),
-                          base + 2 * length + (scale(second, length) >> 32)}};
+/* The same for a fraction in the top half of a word: returns the choice, and leaves the next one.
+ */
+static inline uint64_t scale_wide(uint64_t *fraction, uint64_t range) {
+#ifdef __BMI2__ /* gcc spends more moves on a 128-bit product than the multiply saves */
+    uint64_t choice;
+    __asm__("mulx %1, %1, %0" : "=r"(choice), "+r"(*fraction) : "d"(range));
+    return choice;
+#else
+    __uint128_t product = (__uint128_t)*fraction * range;
+    *fraction = (uint64_t)product;
+    return (uint64_t)(product >> 64);
+#endif
+}
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a shard's fields are read as one word");
+
+/* Seed, segment length and starts as one word, which is also the shard's multiplier: single queries
+ * are faster for every instruction that they do without. */
+static inline uint64_t shard_word(const struct shard *shard) {
+    return load_le((const char *)shard + offsetof(struct shard, seed), 8);
+}
+
+/* A hash's offset in each of its three segments, and the first of those. The multiply spreads the
+ * low bits, which differ, over the prefix, which a shard's keys share. Outside vector code, `wide`
+ * multiplies give the same numbers in fewer instructions. */
+ALWAYS_INLINE struct edge offsets_of(uint64_t hash, uint64_t word, uint64_t length, uint64_t starts,
+                                     bool wide) {
+    uint64_t mixed = hash * word;
+    uint64_t start = scale(mixed >> 32, starts), second = scale(mixed, length);
+    struct edge offsets = {start >> 32,
+                           {scale(start, length) >> 32, second >> 32, scale(second, length) >> 32}};
+    if (!wide) return offsets;
+    uint64_t fraction = mixed << 32;
+    offsets.slot[1] = scale_wide(&fraction, length);
+    offsets.slot[2] = scale_wide(&fraction, length);
+    return offsets;
 }
 
 ALWAYS_INLINE struct edge shard_edge(const struct shard *shard, uint64_t hash) {
-    return edge_of(hash, shard->seed, shard->segment_length, shard->starts);
+    uint64_t word = shard_word(shard), length = word >> 32 & 0xffff;
+    struct edge edge = offsets_of(hash, word, length, word >> 48, false);
+    uint64_t base = scale(edge.start, length);
+    for (uint64_t i = 0; i < 3; i++) edge.slot[i] += base + i * length;
+    return edge;
 }
 
 /* What all the shards of a layer have in common. */

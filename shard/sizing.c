@@ -54,6 +54,7 @@ struct shard sizing_shard(const struct recipe *recipe, uint64_t keys, unsigned a
         segments = divide_up(as_fuse, fuse_segment_length(keys));
         length = round_up(divide_up(as_fuse, segments), 8);
     }
-    uint32_t seed = (uint32_t)scramble((uint64_t)recipe->layer_seed << 32 | attempt) & ~1u;
+    /* From 1, since scramble(0) is 0, and a small seed is a poor multiplier. */
+    uint32_t seed = (uint32_t)scramble((uint64_t)recipe->layer_seed << 32 | (attempt + 1)) | 1;
     return (struct shard){0, seed, (uint16_t)length, (uint16_t)(segments - 2)};
 }

@@ -157,7 +157,7 @@ static xorpack_status decode_entries(struct index *index, struct layer *layer, c
         shard->seed = (uint32_t)take(at, 4);
         shard->segment_length = (uint16_t)take(at, 2);
         shard->starts = (uint16_t)take(at, 2);
-        REQUIRE(shard->seed % 2 == 0, "a shard's seed is odd");
+        REQUIRE(shard->seed % 2, "a shard's seed is even");
         REQUIRE(shard->segment_length && shard->segment_length % 8 == 0,
                 "impossible segment length");
         REQUIRE(shard->starts, "a shard has fewer than three segments");

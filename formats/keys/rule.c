@@ -1,5 +1,7 @@
+#define XXH_NO_INLINE_HINTS 1 /* these are the rare paths, and the library must stay small */
 #include "formats/checksum.h"
 #include "formats/keys/hash.h"
+#include "formats/keys/spelling.h"
 
 const char *const key_type_names[KEY_TYPES] = {"any", "text", "nocase", "exact",
                                                "hex", "uuid", "int"};
@@ -33,11 +35,7 @@ struct text text_trim(struct text text) {
     return text;
 }
 
-uint64_t hash_bytes(const void *bytes, size_t length, uint64_t seed) {
-    return XXH3_64bits_withSeed(bytes, length, seed);
-}
-
-uint64_t hash_folded(struct text text, uint64_t seed) {
+static uint64_t hash_folded(struct text text, uint64_t seed) {
     char lower[1024];
     if (text.length <= sizeof lower)
         return lower_into(lower, text), hash_bytes(lower, text.length, seed);
@@ -52,18 +50,69 @@ uint64_t hash_folded(struct text text, uint64_t seed) {
     return XXH3_64bits_digest(&state);
 }
 
+ALWAYS_INLINE struct text without_prefix(struct text text, const char *prefix) {
+    size_t length = strlen(prefix);
+    bool has = text.length > length;
+    for (size_t i = 0; has && i < length; i++)
+        has = (text.bytes[i] | is_upper(text.bytes[i]) << 5) == prefix[i];
+    return has ? (struct text){text.bytes + length, text.length - length} : text;
+}
+
+ALWAYS_INLINE enum key_verdict understand_hex(unsigned digest_length, struct text key,
+                                              struct key_form *form) {
+    if (UNLIKELY(key.length > 2 && (key.bytes[1] | 0x20) == 'x')) key = without_prefix(key, "0x");
+    form->text.length = key.length / 2;
+    if (key.length % 2 || key.length / 2 > MAX_DIGEST || !hex_decode(key, form->digest))
+        return KEY_MALFORMED;
+    return key.length / 2 == digest_length ? KEY_OK : KEY_WRONG_LENGTH;
+}
+
+ALWAYS_INLINE enum key_verdict understand_uuid(struct text key, struct key_form *form) {
+    if (UNLIKELY(key.length != 36 && key.length != 32))
+        key = without_braces(without_prefix(key, "urn:uuid:"));
+    form->text.length = UUID_BYTES;
+    bool decoded =
+        key.length == 32 ? hex_decode(key, form->digest) : dashed_uuid_decode(key, form->digest);
+    return decoded ? KEY_OK : KEY_MALFORMED;
+}
+
 enum key_verdict key_understand(const struct key_rule *rule, struct text key,
                                 struct key_form *form) {
-    return understand(rule->type, rule, key, form);
+    xorpack_key_type type = rule->type;
+    form->text = key;
+    form->fold = false;
+    if (type == XORPACK_KEYS_TEXT && is_plain_text(key)) return KEY_OK;
+    if (type != XORPACK_KEYS_EXACT && UNLIKELY(key.length && edge_flags(key) & BYTE_MAY_TRIM))
+        form->text = key = text_trim(key);
+    if (UNLIKELY(!key.length)) return KEY_BLANK;
+    if (type == XORPACK_KEYS_HEX) return understand_hex(rule->digest_length, key, form);
+    if (type == XORPACK_KEYS_UUID) return understand_uuid(key, form);
+    if (type == XORPACK_KEYS_INT) return decimal_decode(key, &form->number);
+    if (type == XORPACK_KEYS_NOCASE) form->fold = has_upper(key);
+    if (type == XORPACK_KEYS_TEXT && key.length >= SHORTEST_DIGEST_TEXT && has_upper(key))
+        form->fold = all_hex(key) || dashed_uuid_decode(without_braces(key), form->digest);
+    return KEY_OK;
+}
+
+static inline bool has_digest(xorpack_key_type type) {
+    return type == XORPACK_KEYS_HEX || type == XORPACK_KEYS_UUID;
 }
 
 enum key_verdict key_hash(const struct key_rule *rule, struct text key, uint64_t *hash) {
-    return hash_key(rule->type, false, rule, key, hash);
+    struct key_form form;
+    enum key_verdict verdict = key_understand(rule, key, &form);
+    if (verdict) return verdict;
+    if (rule->type == XORPACK_KEYS_INT) *hash = number_hash_seeded(rule->seed, form.number);
+    else if (form.fold) *hash = hash_folded(form.text, rule->seed);
+    else
+        *hash = hash_bytes(has_digest(rule->type) ? (const void *)form.digest : form.text.bytes,
+                           form.text.length, rule->seed);
+    return KEY_OK;
 }
 
 enum key_verdict key_hash_number(const struct key_rule *rule, uint64_t number, uint64_t *hash) {
     if (rule->type == XORPACK_KEYS_INT)
-        return *hash = number_hash(number_salt(rule->seed), number), KEY_OK;
+        return *hash = number_hash_seeded(rule->seed, number), KEY_OK;
     char digits[20], *end = digits + sizeof digits, *first = end;
     do *--first = (char)('0' + number % 10);
     while (number /= 10);

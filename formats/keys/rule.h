@@ -44,10 +44,25 @@ KERNEL_DECLARE(size_t, key_hash_many, const struct key_rule *rule, const char *c
 KERNEL_DECLARE(size_t, key_hash_numbers, const struct key_rule *rule, const uint64_t *numbers,
                size_t count, uint64_t *hashes, bool *rejected);
 
-/* The int rule's hash is a bijection, so no two numbers collide. */
-static inline uint64_t number_salt(uint64_t seed) { return scramble(seed); }
-static inline uint64_t number_hash(uint64_t salt, uint64_t number) {
-    return scramble(number ^ salt);
+/* The int rule's hash is a bijection, so no two numbers collide. A multiply carries each bit
+ * upward, and a byte swap brings the top back down in one instruction. */
+struct number_hasher {
+    uint64_t salt, multipliers[3];
+};
+
+static inline struct number_hasher number_hasher_for(uint64_t seed) {
+    return (struct number_hasher){scramble(seed),
+                                  {0xbf58476d1ce4e5b9, 0x94d049bb133111eb, 0xd6e8feb86659fd93}};
+}
+
+static inline uint64_t number_hash(const struct number_hasher *hasher, uint64_t number) {
+    number = __builtin_bswap64((number ^ hasher->salt) * hasher->multipliers[0]);
+    return __builtin_bswap64(number * hasher->multipliers[1]) * hasher->multipliers[2];
+}
+
+static inline uint64_t number_hash_seeded(uint64_t seed, uint64_t number) {
+    struct number_hasher hasher = number_hasher_for(seed);
+    return number_hash(&hasher, number);
 }
 
 /* An empty hex set has no digest length, so no length is wrong for it. */

@@ -8,7 +8,8 @@ bool stack_answer(const struct stack *stack, uint64_t hash) {
     for (unsigned i = 0; i < stack->count; i++) {
         enum role role = stack->layers[i].role;
         if (role == ROLE_REMOVE || role == ROLE_ADD) consulted = answer == (role == ROLE_REMOVE);
-        consulted = consulted && filter_matches(&stack->filters[i], stack->layers[i].bits, hash);
+        consulted =
+            consulted && filter_matches(&stack->filters[i], stack->layers[i].bits, false, hash);
         answer ^= consulted;
     }
     return answer;

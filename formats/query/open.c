@@ -88,8 +88,8 @@ static xorpack_status load(xorpack *set, const xorpack_options *given, xorpack_e
         status = load_layer(set, i, tables, options.trust_tables, &reader, error);
     frame_reader_free(&reader);
     set->stack = (struct stack){index->layers, set->filters, index->layer_count};
-    set->number_salt = number_salt(index->rule.seed);
-    KERNEL_PICK(set_choose_askers)(set);
+    set->number_hasher = number_hasher_for(index->rule.seed);
+    if (!status) KERNEL_PICK(set_choose_askers)(set);
     return status;
 }
 

@@ -5,10 +5,10 @@
 #include "formats/query/cascade.h"
 
 struct xorpack {
-    /* What a single query needs comes first, in one cache line. */
+    /* What a single query needs comes first. */
     bool (*ask_text)(const xorpack *set, const void *key, size_t length);
     bool (*ask_number)(const xorpack *set, uint64_t number);
-    uint64_t number_salt;
+    struct number_hasher number_hasher;
     struct filter filters[MAX_LAYERS];
 
     struct stack stack;
