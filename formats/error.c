@@ -35,7 +35,7 @@ xorpack_status error_fill_errno(xorpack_error *error, const char *action, const 
 }
 
 struct shown show_bytes(const void *bytes, size_t length) {
-    struct shown shown;
+    struct shown shown = {0};
     char *out = shown.text, *limit = out + sizeof shown.text - sizeof "\\xNN...";
     const unsigned char *byte = bytes;
     for (; length && out < limit; length--, byte++)

@@ -10,7 +10,7 @@ struct base_totals {
     uint64_t sized_for;  /* the number of keys that decided the shard count and the width */
     struct tally seen;   /* the members with their duplicates */
     struct tally listed; /* the distinct ones, with those that are excluded */
-    bool too_skewed;
+    uint64_t too_skewed; /* a word, so that no padding reaches a part's note */
 };
 
 /* The same in every task, since it depends on the set alone. */

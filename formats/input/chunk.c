@@ -29,7 +29,7 @@ struct shown key_complaint(const struct key_rule *rule, struct text key) {
 
 static struct shown key_as_understood(const struct key_rule *rule, struct text key) {
     struct key_form form;
-    struct shown shown;
+    struct shown shown = {0};
     key_understand(rule, key, &form);
     if (rule->type == XORPACK_KEYS_INT)
         snprintf(shown.text, sizeof shown.text, "%" PRIu64, form.number);

@@ -137,9 +137,19 @@ static struct shown list_fields(const char *at, char *scratch) {
 static void refuse_line(struct splitter *splitter, const char *object, bool well_formed,
                         size_t matches, char *scratch) {
     const struct dialect *dialect = splitter->dialect;
-    if (!well_formed)
-        splitter_refuse(splitter, "not one whole JSON object on a line. For an array, convert it: "
-                                  "jq -c '.[]' FILE; for an indented object: jq -c . FILE");
+    if (*object == '[')
+        splitter_refuse(splitter,
+                        "a JSON array, not an object a line; convert it: jq -c '.[]' FILE");
+    else if (!well_formed && *object != '{')
+        splitter_refuse(
+            splitter,
+            "'%.60s' is not a JSON object; remove the line, or skip such lines with --comment",
+            show_bytes(object, (size_t)(find_newline(object) - object)).text);
+    else if (!well_formed)
+        splitter_refuse(
+            splitter,
+            "broken JSON: a stray comma or quote, a bad escape, or an object that does not "
+            "end with its line; mend it, or if the file is indented convert it: jq -c . FILE");
     else if (matches == 1)
         splitter_refuse(splitter,
                         "the field holds an object or array, not a key; flatten it with jq -r");

@@ -1,7 +1,7 @@
 #include "formats/input/input.h"
 
-#include <errno.h>
-#include <fts.h>
+#include <dirent.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
@@ -21,41 +21,46 @@ static xorpack_status append(struct input_list *list, const char *path, const st
     return XORPACK_OK;
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b) {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+static int is_data(const struct dirent *entry) {
+    return entry->d_name[0] != '.' && strcmp(entry->d_name, "_SUCCESS") != 0;
 }
 
-/* An entry that cannot be read is an error, never a skip: its keys would be missing. */
-static xorpack_status walk(struct input_list *list, FTS *tree, const char *root,
-                           xorpack_error *error) {
-    for (FTSENT *entry; (errno = 0, entry = fts_read(tree));) {
-        if (entry->fts_level &&
-            (entry->fts_name[0] == '.' || !strcmp(entry->fts_name, "_SUCCESS"))) {
-            fts_set(tree, entry, FTS_SKIP);
-        } else if (entry->fts_info == FTS_F) {
-            TRY(append(list, entry->fts_path, entry->fts_statp, error));
-        } else if (entry->fts_info == FTS_DEFAULT) {
-            return error_set(error, BAD_INPUT,
-                             "%s is not a regular file; move it out of the directory",
-                             show(entry->fts_path).text);
-        } else if (entry->fts_errno || entry->fts_info == FTS_SLNONE) {
-            errno = entry->fts_errno ? entry->fts_errno : ENOENT;
-            return error_from_errno(error, "read", entry->fts_path);
+/* Not fts, which takes a failed readdir for the end. An entry that cannot be read is an error and
+ * never a skip, since its keys would be missing. The system's limit on links ends any loop. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static xorpack_status add_path(struct input_list *list, const char *path, bool named,
+                               xorpack_error *error) {
+    struct stat status;
+    struct dirent **entries;
+    bool piped = named && !strcmp(path, "-");
+    if (piped ? fstat(STDIN_FILENO, &status) : stat(path, &status))
+        return error_from_errno(error, "open", path);
+    if (piped || S_ISREG(status.st_mode) || (named && !S_ISDIR(status.st_mode)))
+        return append(list, path, &status, error);
+    if (!S_ISDIR(status.st_mode))
+        return error_set(error, BAD_INPUT, "%s is not a regular file; move it out of the directory",
+                         show(path).text);
+
+    int count = scandir(path, &entries, is_data, alphasort);
+    if (count < 0) return error_from_errno(error, "read", path);
+    xorpack_status result = XORPACK_OK;
+    for (int i = 0; i < count; free(entries[i++])) {
+        char *child;
+        if (result) continue;
+        if (asprintf(&child, "%s%s%s", path, strchr(path, 0)[-1] == '/' ? "" : "/",
+                     entries[i]->d_name) < 0) {
+            result = error_no_memory(error);
+            continue;
         }
+        result = add_path(list, child, false, error);
+        free(child);
     }
-    return errno ? error_from_errno(error, "read", root) : XORPACK_OK;
+    free(entries);
+    return result;
 }
 
 xorpack_status input_list_add(struct input_list *list, const char *path, xorpack_error *error) {
-    struct stat status;
-    if (!strcmp(path, "-") ? fstat(STDIN_FILENO, &status) : stat(path, &status))
-        return error_from_errno(error, "open", path);
-    if (!S_ISDIR(status.st_mode) || !strcmp(path, "-")) return append(list, path, &status, error);
-    FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, by_name);
-    if (!tree) return error_from_errno(error, "read", path);
-    xorpack_status walked = walk(list, tree, path, error);
-    fts_close(tree);
-    return walked;
+    return add_path(list, path, true, error);
 }
 
 void input_list_free(struct input_list *list) {

@@ -13,7 +13,7 @@ ALWAYS_INLINE struct parsed_row parse_row(const struct dialect *dialect, const c
     struct parsed_row row = {0};
     *at = skip_bom(*at);
     for (; row.ending == CELL_MORE; row.cells++) {
-        struct cell cell = {0};
+        struct cell cell = {.text.bytes = *at};
         row.ending = cell_next(dialect->delimiter, dialect->quotes, at, end, &cell);
         if (row.cells == dialect->column) row.key = cell;
         if (UNLIKELY(row.cells > dialect->width - 1))
@@ -24,7 +24,8 @@ ALWAYS_INLINE struct parsed_row parse_row(const struct dialect *dialect, const c
 
 size_t KERNEL(whole_records)(const struct dialect *dialect, struct text text) {
     const char *end = memrchr(text.bytes, '\n', text.length), *row = text.bytes;
-    if (!end++) return 0;
+    if (!end) return 0;
+    end++;
     /* Only a quote can hide a newline, so rows before the next quote need no parsing. */
     for (const char *quote; dialect->quotes && (quote = memchr(row, '"', (size_t)(end - row)));) {
         const char *newline = quote - row > 256 ? memrchr(row, '\n', (size_t)(quote - row)) : NULL;

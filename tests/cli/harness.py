@@ -62,3 +62,9 @@ class CommandTest(unittest.TestCase):
         result = self.xorpack("query", name, self.write("asked.txt", list(lines)), "-c", code=None)
         self.assertIn(result.returncode, (0, 1), result.stderr)
         return int(result.stdout)
+
+    def peak_memory(self, *arguments):
+        """In bytes. A small launcher keeps this process's own memory out of the figure."""
+        launcher = ["/usr/bin/time", "-f", "%M", "-o", self.dir / "peak", XORPACK]
+        subprocess.run([*launcher, *map(str, arguments)], cwd=self.dir, check=True, capture_output=True)
+        return 0 if SANITIZED else int(self.read("peak")) * 1024

@@ -1,0 +1,31 @@
+# Targets that install things. Plain `make` never does.
+BUILD_PACKAGES := gcc libc6-dev libzstd-dev libxxhash-dev zlib1g-dev libjansson-dev libsodium-dev \
+	libcurl4-openssl-dev
+TEST_PACKAGES := check pkg-config python3 g++ zstd time parallel jq minisign nginx-light prometheus \
+	systemd shellcheck mandoc
+LINT_PACKAGES := clang clang-format clang-tidy libclang-rt-dev libomp-dev libbloom-dev mypy shellcheck
+
+.PHONY: deps demo lint test-sanitized
+deps:
+	.make/deps $(BUILD_PACKAGES) $(if $(filter-out deps demo all install,$(MAKECMDGOALS)),$(TEST_PACKAGES))
+
+# Under -j too, nothing is compiled before its headers are there.
+$(ALL_OBJECTS): | $(filter deps,$(MAKECMDGOALS))
+
+demo: all
+	@BUILD=$(BUILD) docs/demo
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+test-sanitized:
+	XORPACK_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' KERNEL_CFLAGS= test
+
+C_FILES = $(shell find shard formats merge pipeline tests docs -name '*.[ch]')
+SCRIPTS = $(shell grep -rlE '^#!.*(/| )(ba)?sh$$' .ci .make jobs tests docs)
+TIDY = xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMMON) -Iformats/query -fopenmp
+lint:
+	.make/deps $(LINT_PACKAGES)
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck $(SCRIPTS)
+	mypy --strict --cache-dir=$(BUILD)/mypy docs
+	printf '%s\n' $(filter %.c,$(C_FILES)) | $(TIDY)
+	echo formats/bundle/frame_kernel.c | $(TIDY) -DKERNEL_AVX512 -mavx512bw -mavx512vl -mbmi -mbmi2
