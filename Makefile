@@ -1,6 +1,16 @@
 VERSION := 1.0.0
 SOVERSION := 1
 
+# `make deps` installs while this file is read, so that even under -j the compiler is there first.
+BUILD_PACKAGES := gcc libc6-dev libzstd-dev libxxhash-dev zlib1g-dev libjansson-dev libsodium-dev \
+	libcurl4-openssl-dev
+TEST_PACKAGES := check pkg-config python3 g++ zstd time parallel jq minisign nginx-light prometheus \
+	systemd shellcheck mandoc
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+$(shell .make/deps $(BUILD_PACKAGES) $(if $(filter test%,$(MAKECMDGOALS)),$(TEST_PACKAGES)) >&2)
+$(if $(filter 0,$(.SHELLSTATUS)),,$(error the packages could not be installed))
+endif
+
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
@@ -26,7 +36,7 @@ ALL_SOURCES := $(wildcard shard/*.c formats/*.c formats/*/*.c merge/*.c pipeline
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 ALL_OBJECTS := $(call objects,$(ALL_SOURCES))
 
-.PHONY: all clean
+.PHONY: all deps clean
 all: $(BUILD)/xorpack $(BUILD)/libxorpack.a $(BUILD)/libxorpack.so
 
 $(BUILD)/obj/merge/%.o $(BUILD)/obj/pipeline/%.o: OPENMP := -fopenmp
@@ -55,6 +65,9 @@ $(BUILD)/libxorpack.so: $(LIBRARY_OBJECTS)
 	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,libxorpack.so.$(SOVERSION) -Wl,--gc-sections \
 		$^ -lzstd -o $@
 	ln -sf libxorpack.so $@.$(SOVERSION)
+
+deps:
+	@:
 
 clean:
 	rm -rf $(BUILD)

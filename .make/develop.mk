@@ -1,17 +1,6 @@
-# Targets that install things. Plain `make` never does.
-BUILD_PACKAGES := gcc libc6-dev libzstd-dev libxxhash-dev zlib1g-dev libjansson-dev libsodium-dev \
-	libcurl4-openssl-dev
-TEST_PACKAGES := check pkg-config python3 g++ zstd time parallel jq minisign nginx-light prometheus \
-	systemd shellcheck mandoc
 LINT_PACKAGES := clang clang-format clang-tidy libclang-rt-dev libomp-dev libbloom-dev mypy shellcheck
 
-.PHONY: deps demo lint test-sanitized
-deps:
-	.make/deps $(BUILD_PACKAGES) $(if $(filter-out deps demo all install,$(MAKECMDGOALS)),$(TEST_PACKAGES))
-
-# Under -j too, nothing is compiled before its headers are there.
-$(ALL_OBJECTS): | $(filter deps,$(MAKECMDGOALS))
-
+.PHONY: demo lint test-sanitized
 demo: all
 	@BUILD=$(BUILD) docs/demo
 

@@ -45,7 +45,7 @@ struct base_totals base_build(struct job *job, struct writer *writer, uint64_t s
         .output = &writer->output,
         .report = &job->report,
     };
-    struct sieved sieved;
+    struct sieved sieved = {0};
     if (job->lists[LIST_EXCLUDE]) {
         struct range range =
             range_of_prefixes(shards.first_frame, shards.end_frame, layer->frame_bits);

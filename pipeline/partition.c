@@ -39,7 +39,8 @@ struct reader_totals keys_read(const struct keys *keys, struct key_rule *rule,
     uint64_t size = total_size(&keys->files), files = max_u64(keys->files.count, 1);
     uint64_t threads =
         machine_workers(machine, memory, each + (files > 1 ? power_of_two(USUAL_WINDOW_LOG) : 0));
-    uint64_t window = (memory - min_u64(memory, threads * each)) / min_u64(threads, files);
+    uint64_t window =
+        (memory - min_u64(memory, threads * each)) / max_u64(min_u64(threads, files), 1);
     struct reader_options options = {
         .input = keys->options,
         .rule = *rule,

@@ -127,7 +127,8 @@ static bool shelf_grow(struct shelf *shelf) {
     struct machine *machine = shelf->store->machine;
     bool has_least =
         shelf->slab_count * SLAB_BYTES >= shelf_least_memory(log2_up(shelf->store->buckets));
-    if ((machine->held += SLAB_BYTES) > machine_store_limit(machine) && has_least) {
+    uint64_t held = atomic_fetch_add(&machine->held, SLAB_BYTES) + SLAB_BYTES;
+    if (held > machine_store_limit(machine) && has_least) {
         machine->held -= SLAB_BYTES;
         return false;
     }

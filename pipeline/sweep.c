@@ -156,8 +156,7 @@ static struct store *split_bucket(const struct store *store, uint64_t bucket, un
     return finer;
 }
 
-static bool sweep_pass(struct sweep *sweep,
-                       const struct pass *pass) { // NOLINT(misc-no-recursion): 3 deep at most
+static bool sweep_pass(struct sweep *sweep, const struct pass *pass) {
     unsigned bucket_bits = pass->stores[0]->bits, unit_bits = choose_unit_bits(sweep, pass);
     if (unit_bits <= bucket_bits + MAX_REREAD_BITS) return sweep_units(sweep, pass, unit_bits);
 
@@ -180,7 +179,7 @@ static bool sweep_pass(struct sweep *sweep,
 bool sweep_run(struct sweep *sweep) {
     if (sweep->range.first > sweep->range.last) return true;
     struct pass pass = {{sweep->stores[0], sweep->stores[1]}, sweep->range, {0, 0}};
-    for (int side = 0; side < 2 && sweep->stores[side]; side++) {
+    for (int side = 0; side < (sweep->stores[1] ? 2 : 1); side++) {
         uint64_t count = sweep->stores[side]->tally.count;
         if (!side && sweep->distinct) count = min_u64(count, sweep->distinct + sweep->distinct / 3);
         pass.capacities[side] = leaf_capacity(count >> sweep->leaf_bits);

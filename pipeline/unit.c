@@ -4,6 +4,7 @@
 #include "shard/sizing.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* A leaf that grows needs more room for peeling too. */
@@ -28,7 +29,7 @@ static bool borrow(struct loader *loader, size_t hashes) {
     int64_t more = loader->borrowed - loader->most_borrowed;
     if (more <= 0) return true;
     loader->most_borrowed = loader->borrowed;
-    return (*loader->spare_memory -= more) >= 0;
+    return atomic_fetch_sub(loader->spare_memory, more) >= more;
 }
 
 /* Drops the duplicates of a full leaf, and moves it to more room if that was not enough. */

@@ -24,7 +24,7 @@ static inline uint64_t min_u64(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t max_u64(uint64_t a, uint64_t b) { return a > b ? a : b; }
 static inline uint64_t divide_up(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 static inline uint64_t round_up(uint64_t a, uint64_t step) { return divide_up(a, step) * step; }
-static inline uint64_t power_of_two(unsigned bits) { return UINT64_C(1) << bits; }
+static inline uint64_t power_of_two(unsigned bits) { return UINT64_C(1) << bits % 64; }
 
 /* The fewest bits whose power of two reaches the value. */
 static inline unsigned log2_up(uint64_t value) {

@@ -26,8 +26,8 @@ static xorpack_status read_prelude(const struct stored *stored, enum file_kind *
                                    xorpack_error *error) {
     static const char *const others[FILE_KINDS] = {
         [FILE_FOREIGN] = "is not an xorpack bundle or image",
-        [FILE_UNZSTDED] = "is what zstd -d makes of a bundle, without its index; use the bundle "
-                          "itself, or 'xorpack unpack BUNDLE -o IMAGE'",
+        [FILE_UNZSTDED] = ("is what zstd -d makes of a bundle, without its index; use the bundle "
+                           "itself, or 'xorpack unpack BUNDLE -o IMAGE'"),
         [FILE_HASHES] = "holds saved hashes, not a filter; 'xorpack build' makes one of them",
     };
     uint8_t prelude[PRELUDE_SIZE] = {0};

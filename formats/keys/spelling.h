@@ -9,8 +9,8 @@ typedef uint16_t pairs8 __attribute__((vector_size(16)));
 typedef uint8_t bytes8 __attribute__((vector_size(8)));
 typedef uint64_t words2 __attribute__((vector_size(16)));
 
-/* Steps through 16 or more bytes. The last piece overlaps the one before it. */
-#define FOR_PIECES(at, length)                                                                     \
+/* Steps `at` through 16 or more bytes. The last piece overlaps the one before it. */
+#define FOR_PIECES(length)                                                                         \
     for (size_t step = 0, at = 0; step < (length); step += 16, at = min_u64(step, (length)-16))
 
 ALWAYS_INLINE bytes16 piece_at(const char *text) {
@@ -34,14 +34,14 @@ ALWAYS_INLINE bool is_upper(char c) { return (uint8_t)(c - 'A') < 26; }
 ALWAYS_INLINE bool has_upper(struct text text) {
     bytes16 found = {0};
     if (text.length >= 16)
-        FOR_PIECES(at, text.length) found |= piece_within(piece_at(text.bytes + at), 'A', 26);
+        FOR_PIECES(text.length) found |= piece_within(piece_at(text.bytes + at), 'A', 26);
     else
         for (size_t i = 0; i < text.length; i++) found[0] |= is_upper(text.bytes[i]);
     return piece_any(found);
 }
 
 ALWAYS_INLINE void lower_into(char *out, struct text text) {
-    if (text.length >= 16) FOR_PIECES(at, text.length) {
+    if (text.length >= 16) FOR_PIECES(text.length) {
             bytes16 piece = piece_at(text.bytes + at);
             piece |= piece_within(piece, 'A', 26) & 0x20;
             memcpy(out + at, &piece, sizeof piece);
@@ -54,7 +54,7 @@ ALWAYS_INLINE void lower_into(char *out, struct text text) {
 /* For 16 or more bytes. */
 ALWAYS_INLINE bool all_hex(struct text text) {
     bytes16 wrong = {0};
-    FOR_PIECES(at, text.length) wrong |= piece_not_hex(piece_at(text.bytes + at));
+    FOR_PIECES(text.length) wrong |= piece_not_hex(piece_at(text.bytes + at));
     return !piece_any(wrong);
 }
 
@@ -66,7 +66,7 @@ ALWAYS_INLINE bool hex_decode(struct text text, uint8_t *out) {
         text = (struct text){padded, sizeof padded};
     }
     bytes16 wrong = {0};
-    FOR_PIECES(at, text.length) {
+    FOR_PIECES(text.length) {
         bytes16 piece = piece_at(text.bytes + at);
         pairs8 nibbles = (pairs8)((piece & 15) + ((bytes16)(piece > '9') & 9));
         bytes8 decoded = __builtin_convertvector(nibbles << 4 | nibbles >> 8, bytes8);

@@ -38,7 +38,7 @@ int run_xorpack(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(command + strlen(command), sizeof command - strlen(command), format, arguments);
     va_end(arguments);
-    int status = system(command);
+    int status = system(command); // NOLINT(cert-env33-c): the tests write the command
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
