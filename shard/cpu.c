@@ -6,15 +6,16 @@
 enum cpu_path cpu_path;
 
 #ifdef __x86_64__
+#include <sys/platform/x86.h>
+
 __attribute__((constructor)) static void cpu_choose(void) {
     const char *limit = getenv("XORPACK_CPU");
-    __builtin_cpu_init();
     if (limit && !strcmp(limit, "portable")) return;
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return;
+    if (!CPU_FEATURE_ACTIVE(AVX2) || !CPU_FEATURE_ACTIVE(BMI2)) return;
     cpu_path = CPU_AVX2;
     if (limit && !strcmp(limit, "avx2")) return;
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vl"))
+    if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
+        CPU_FEATURE_ACTIVE(AVX512VL))
         cpu_path = CPU_AVX512;
 }
 #endif
