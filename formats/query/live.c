@@ -46,9 +46,10 @@ void xorpack_live_release(xorpack_live *live, const xorpack *set) {
     version_count(&live->versions[set->live_slot], -(uint64_t)SLOTS);
 }
 
+/* Not by mtime, which copying tools set: a new file can get the old inode, size and mtime. */
 static bool same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
-           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
 }
 
 /* Opens the file into a free slot. A file that is itself at fault is not read again. */

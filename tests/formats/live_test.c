@@ -96,6 +96,19 @@ START_TEST(reloads_only_a_replaced_file) {
     assert_refresh(XORPACK_OK, false, 1);
 }
 
+/* Inodes are reused, sizes repeat, and rsync -t or a reproducible build fixes the mtime. */
+START_TEST(new_file_with_the_old_inode_size_and_mtime) {
+    struct stat old, new;
+    size_t size;
+    uint8_t *bytes = read_file("2.xpk", &size);
+    int fd = open("current", O_WRONLY);
+    ck_assert(!fstat(fd, &old) && write(fd, bytes, size) == old.st_size);
+    do ck_assert(!futimens(fd, (struct timespec[]){old.st_atim, old.st_mtim}) && !fstat(fd, &new));
+    while (!memcmp(&new.st_ctim, &old.st_ctim, sizeof old.st_ctim)); /* until the clock ticks */
+    assert_refresh(XORPACK_OK, true, 2);
+    free(bytes);
+}
+
 START_TEST(bad_new_file_leaves_the_old_one_serving) {
     size_t size;
     uint8_t *bytes = read_file("1.xpkz", &size);
@@ -207,6 +220,7 @@ void add_tests(TCase *tests) {
     tcase_add_unchecked_fixture(tests, build_versions, NULL);
     tcase_add_checked_fixture(tests, open_first_version, close_live);
     tcase_add_test(tests, reloads_only_a_replaced_file);
+    tcase_add_test(tests, new_file_with_the_old_inode_size_and_mtime);
     tcase_add_test(tests, bad_new_file_leaves_the_old_one_serving);
     tcase_add_test(tests, last_reader_frees_the_old_version);
     tcase_add_test(tests, versions_that_are_never_released_hit_a_limit);
