@@ -4,7 +4,7 @@ SOVERSION := 1
 # `make deps` installs while this file is read, so that even under -j the compiler is there first.
 BUILD_PACKAGES := gcc libc6-dev libzstd-dev libxxhash-dev zlib1g-dev libjansson-dev libsodium-dev \
 	libcurl4-openssl-dev
-TEST_PACKAGES := check pkg-config python3 g++ zstd time parallel jq minisign nginx-light prometheus \
+TEST_PACKAGES := check pkg-config python3 g++ binutils zstd time parallel jq minisign nginx-light prometheus \
 	systemd shellcheck mandoc
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 $(shell .make/deps $(BUILD_PACKAGES) $(if $(filter test%,$(MAKECMDGOALS)),$(TEST_PACKAGES)) >&2)

@@ -51,7 +51,9 @@ struct number_hasher {
 };
 
 static inline struct number_hasher number_hasher_for(uint64_t seed) {
-    return (struct number_hasher){scramble(seed),
+    /* The hash 0 has the fingerprint 0, which sparse tables often match. The offset keeps it from
+     * the number 0 under any seed that a person would pick. */
+    return (struct number_hasher){scramble(seed + 0x9e3779b97f4a7c15),
                                   {0xbf58476d1ce4e5b9, 0x94d049bb133111eb, 0xd6e8feb86659fd93}};
 }
 

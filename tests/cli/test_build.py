@@ -53,6 +53,10 @@ class Building(CommandTest):
         self.assertEqual(self.matches(self.build([]), keys(5000)), 0)
         self.assertEqual(self.inspect("set.xpkz")["false_positive_rate"], 0)
 
+    def test_the_number_zero_is_no_likelier_to_match_than_another(self):
+        for first in range(1, 200, 10):
+            self.assertEqual(self.matches(self.build(list(range(first, first + 10)), "--keys", "int", "--bits", 32), [0]), 0)
+
     def test_a_key_whose_hash_is_zero(self):
         zero = number_with_hash(0)
         self.build([zero], "--keys", "int", "--save-hashes", "saved")

@@ -22,7 +22,7 @@ static void build_versions(void) {
         uint64_t numbers[KEYS];
         for (int i = 0; i < KEYS; i++) numbers[i] = v * KEYS + i;
         write_file("keys", numbers, sizeof numbers);
-        if (run_xorpack("build keys --format u64le --bits 32 --seed 1 -q -o %d.xpkz", v) ||
+        if (run_xorpack("build keys --format u64le --bits 32 -q -o %d.xpkz", v) ||
             run_xorpack("unpack %d.xpkz -q -o %d.xpk", v, v))
             ck_abort_msg("cannot build version %d", v);
     }

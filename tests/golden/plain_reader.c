@@ -255,7 +255,7 @@ static bool hash_int(bytes key, uint64_t *hash) {
         x = x * 10 + digit;
     }
     if (!key.size || (negative && x > 1ull << 63)) return false;
-    x = ((negative ? -x : x) ^ scramble(hash_seed)) * 0xbf58476d1ce4e5b9;
+    x = ((negative ? -x : x) ^ scramble(hash_seed + 0x9e3779b97f4a7c15)) * 0xbf58476d1ce4e5b9;
     *hash = __builtin_bswap64(__builtin_bswap64(x) * 0x94d049bb133111eb) * 0xd6e8feb86659fd93;
     return true;
 }
