@@ -1,0 +1,100 @@
+#include "pipeline/release/publish.h"
+#include "pipeline/cli/commands.h"
+#include "pipeline/cli/release_options.h"
+
+#include <stdlib.h>
+
+struct publish_options {
+    struct publication publication;
+    struct words must_match, must_not_match;
+};
+
+static void set_keep(void *keep, const char *name, const char *text) {
+    *(unsigned *)keep = (unsigned)parse_integer(name, text, 1, MAX_KEPT);
+}
+
+static void set_percent(void *percent, const char *name, const char *text) {
+    char *number = format("%s", text), *sign = strchr(number, '%');
+    if (sign && !sign[1]) *sign = 0;
+    *(double *)percent = parse_real(name, number, 0, 1e15);
+    free(number);
+}
+
+#define OPTION(field) offsetof(struct publish_options, field)
+#define GATE(field) OPTION(publication.gates.field)
+static const struct flag release_flags[] = {
+    {"name", 0, "NAME", "the set's name (the live release's, or 'default')", set_name,
+     OPTION(publication.name)},
+    {"keep", 0, "N", "generations to keep, with the live one (3)", set_keep,
+     OPTION(publication.keep)},
+    {0},
+};
+
+static const struct flag gate_flags[] = {
+    {"max-shrink", 0, "PERCENT", "how many fewer keys than are live (5)", set_percent,
+     GATE(max_shrink)},
+    {"max-growth", 0, "PERCENT", "how many more keys than are live (100)", set_percent,
+     GATE(max_growth)},
+    {"max-size", 0, "SIZE", "the most for bundle and patch together", set_size, GATE(max_size)},
+    {"allow-empty", 0, NULL, "publish a set without keys", set_switch, GATE(allow_empty)},
+    {"allow-rule-change", 0, NULL, "publish under another key rule", set_switch,
+     GATE(allow_rule_change)},
+    {"allow-withdrawn", 0, NULL, "publish a set that a rollback withdrew", set_switch,
+     GATE(allow_withdrawn)},
+    {"must-match", 0, "INPUT", "keys that must answer \"maybe\"", add_word, OPTION(must_match)},
+    {"must-not-match", 0, "INPUT", "keys that must answer \"no\"", add_word,
+     OPTION(must_not_match)},
+    {0},
+};
+
+static int run(const struct command *command, int argc, char **argv) {
+    struct publish_options options = {
+        .publication = {.keep = 3, .gates = {.max_shrink = 5, .max_growth = 100}}};
+    struct publication *publication = &options.publication;
+    struct gates *gates = &publication->gates;
+    struct signing_options signing = {0};
+    struct build_options shared = {0};
+    const struct flag_group groups[] = {{"Options", signing_flags, &signing},
+                                        {NULL, release_flags, &options},
+                                        {NULL, thread_flags, &publication->machine},
+                                        {NULL, quiet_flags, &shared.job},
+                                        {"Gates", gate_flags, &options},
+                                        {NULL, list_format_flags, &shared.lists},
+                                        {"Input, with --list-column", input_flags, &shared.input},
+                                        {0}};
+    struct words files = flags_parse(command, groups, argc, argv);
+    if (files.count < 1 || files.count > 2)
+        usage_error(command, "publish needs a BUNDLE and at most one PATCH");
+    publication->bundle = files.items[0];
+    publication->patch = files.count > 1 ? files.items[1] : NULL;
+    struct input_options side = side_list_options(&shared.lists, &shared.input);
+    keys_list(&gates->must_match, options.must_match.items, options.must_match.count, side);
+    keys_list(&gates->must_not_match, options.must_not_match.items, options.must_not_match.count,
+              side);
+    machine_settle(&publication->machine);
+
+    struct publisher *publisher = publisher_from_options(command, &signing);
+    bool changed = publish_run(publisher, publication);
+    if (!shared.job.report.quiet)
+        print_generation(changed ? "published" : "renewed", &publisher->manifest,
+                         !changed             ? "unchanged"
+                         : publication->patch ? "as a patch"
+                                              : "as a full bundle");
+    input_list_free(&gates->must_match.files);
+    input_list_free(&gates->must_not_match.files);
+    free(publisher);
+    return EXIT_DONE;
+}
+
+const struct command publish_command = {
+    "publish",
+    "Sign a bundle, and its patch if there is one, into a release directory.",
+    "publish BUNDLE [PATCH] --to DIR --secret-key FILE [OPTION]...",
+    "Any static web server can serve DIR. A gate that refuses exits 2 and changes nothing.\n"
+    "Publishing what is live already renews its time.\n\n"
+    "Examples:\n"
+    "  xorpack publish keys.xpkz --to /srv/keys --secret-key release.key --name keys\n"
+    "  xorpack publish keys.xpkz tonight.patch --to /srv/keys --secret-key release.key \\\n"
+    "      --must-match canaries.txt\n",
+    run,
+};
