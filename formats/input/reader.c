@@ -1,6 +1,6 @@
 /* Shares the files out among the threads. A thread prefers a file of its own, so that files are
  * decompressed side by side, and helps with another's once none is left. */
-#include "formats/input/source.h"
+#include "formats/input/chunker.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -8,7 +8,7 @@
 #include <sys/queue.h>
 
 struct open_file {
-    struct source source;
+    struct chunker chunker;
     size_t number;
     uint64_t tickets;
     unsigned users;
@@ -21,7 +21,7 @@ struct reader {
     struct reader_options options;
     _Atomic uint64_t progress;
     struct turn flush_turn;
-    pthread_mutex_t lock; /* for all that follows, and each open_file but its source */
+    pthread_mutex_t lock; /* for all that follows, and each open_file but its chunker */
     LIST_HEAD(, open_file) open;
     size_t next_file;
     uint64_t next_sequence;
@@ -71,23 +71,23 @@ static void leave_file(struct reader_thread *thread) {
     struct open_file *file = thread->file;
     thread->file = NULL;
     if (!file || --file->users) return;
-    const struct dialect *dialect = &file->source.dialect;
+    const struct dialect *dialect = &file->chunker.dialect;
     if (dialect->format == FORMAT_HASHES &&
         memcmp(&file->saved, &dialect->saved.sums, sizeof file->saved) != 0) {
         xorpack_error error;
         error_fill(&error, XORPACK_ERROR_DAMAGED, "%s: these saved hashes are damaged or cut short",
-                   file->source.name.text);
+                   file->chunker.name.text);
         record_error(thread->reader, place_of(file->number, file->tickets), &error);
     }
     LIST_REMOVE(file, others);
-    source_close(&file->source);
+    chunker_close(&file->chunker);
     free(file);
 }
 
 static struct open_file *choose_file(struct reader *reader) {
     struct open_file *file, *shared = NULL;
     LIST_FOREACH(file, &reader->open, others)
-    if (!file->source.finished && (!shared || file->users < shared->users)) shared = file;
+    if (!file->chunker.finished && (!shared || file->users < shared->users)) shared = file;
     if (reader->next_file == reader->list->count || (shared && reader->options.in_order))
         return shared;
     file = calloc(1, sizeof *file);
@@ -98,7 +98,7 @@ static struct open_file *choose_file(struct reader *reader) {
         return NULL;
     }
     file->number = reader->next_file++;
-    source_init(&file->source, &reader->list->files[file->number]);
+    chunker_init(&file->chunker, &reader->list->files[file->number]);
     LIST_INSERT_HEAD(&reader->open, file, others);
     return file;
 }
@@ -106,7 +106,8 @@ static struct open_file *choose_file(struct reader *reader) {
 static bool claim_chunk(struct reader_thread *thread, uint64_t *ticket, uint64_t *sequence) {
     struct reader *reader = thread->reader;
     pthread_mutex_lock(&reader->lock);
-    if (thread->file && (thread->file->source.finished || reader->error.status)) leave_file(thread);
+    if (thread->file && (thread->file->chunker.finished || reader->error.status))
+        leave_file(thread);
     if (!thread->file && !reader->error.status && (thread->file = choose_file(reader)))
         thread->file->users++;
     if (thread->file) *ticket = thread->file->tickets++, *sequence = reader->next_sequence++;
@@ -139,8 +140,8 @@ bool reader_step(struct reader_thread *thread) {
     if (!claim_chunk(thread, &ticket, &sequence)) return false;
     uint64_t place = place_of(thread->file->number, ticket);
 
-    xorpack_status status = source_read(&thread->file->source, ticket, &reader->options,
-                                        thread->buffer, &chunk, &reader->progress, &error);
+    xorpack_status status = chunker_read(&thread->file->chunker, ticket, &reader->options,
+                                         thread->buffer, &chunk, &reader->progress, &error);
     if (chunk.records.length && chunk.dialect->format == FORMAT_HASHES)
         status = match_saved_rule(&chunk, &hasher->totals.rule, &error);
     if (!status && chunk.records.length) status = chunk_hash(&chunk, hasher, &error);

@@ -1,4 +1,4 @@
-#include "formats/input/source.h"
+#include "formats/input/chunker.h"
 #include "formats/system.h"
 #include "pipeline/build.h"
 #include "pipeline/cluster/plan.h"
@@ -7,17 +7,17 @@
 
 /* Where the first record at or after `offset` starts, or the file's size if it cannot be cut there.
  * A table cannot, since only reading from its start tells whether a newline is inside quotes. */
-static uint64_t cut_after(const struct source *source, uint64_t offset, char *buffer) {
-    enum format format = source->dialect.format;
-    if (source->positioned && format == FORMAT_U64LE)
-        return min_u64(round_up(offset, 8), source->end);
-    if (!source->positioned || source->dialect.bare_cr ||
+static uint64_t cut_after(const struct chunker *chunker, uint64_t offset, char *buffer) {
+    enum format format = chunker->dialect.format;
+    if (chunker->positioned && format == FORMAT_U64LE)
+        return min_u64(round_up(offset, 8), chunker->end);
+    if (!chunker->positioned || chunker->dialect.bare_cr ||
         (format != FORMAT_LINES && format != FORMAT_JSONL))
-        return source->end;
-    ssize_t got = read_fully(source->fd, buffer, MAX_LINE + 1, offset - 1);
-    if (got < 0) fatal_errno("read", source->file->path);
+        return chunker->end;
+    ssize_t got = read_fully(chunker->fd, buffer, MAX_LINE + 1, offset - 1);
+    if (got < 0) fatal_errno("read", chunker->file->path);
     const char *newline = memchr(buffer, '\n', (size_t)got);
-    return newline ? offset + (uint64_t)(newline - buffer) : source->end;
+    return newline ? offset + (uint64_t)(newline - buffer) : chunker->end;
 }
 
 void split_files(const struct keys *keys, const struct key_rule *rule, unsigned tasks,
@@ -34,20 +34,20 @@ void split_files(const struct keys *keys, const struct key_rule *rule, unsigned 
     for (const struct input_file *file = keys->files.files; file < end;
          before += (uint64_t)file++->status.st_size) {
         struct input_file share = *file;
-        struct source source;
+        struct chunker chunker;
         uint64_t size = (uint64_t)file->status.st_size;
-        source_init(&source, file);
+        chunker_init(&chunker, file);
         do {
             share.begin = share.end;
             while (task + 1 < tasks && share_start(total, task + 1, tasks) <= before + share.begin)
                 task++;
             share.end = min_u64(share_start(total, task + 1, tasks) - before, size);
-            if (share.end < size && source.fd < 0)
-                MUST(source_open(&source, &options, buffer, &error));
-            if (share.end < size) share.end = cut_after(&source, share.end, buffer);
+            if (share.end < size && chunker.fd < 0)
+                MUST(chunker_open(&chunker, &options, buffer, &error));
+            if (share.end < size) share.end = cut_after(&chunker, share.end, buffer);
             take(context, !share.begin && share.end >= size ? file : &share, task);
         } while (share.end < size);
-        source_close(&source);
+        chunker_close(&chunker);
     }
     free(buffer);
 }

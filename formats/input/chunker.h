@@ -8,7 +8,7 @@
 #include "formats/input/chunk.h"
 #include "formats/input/turn.h"
 
-struct source {
+struct chunker {
     const struct input_file *file;
     struct shown name;
     struct turn turn;
@@ -30,15 +30,15 @@ struct source {
 /* A thread's buffer has MAX_LINE bytes for the carry, then room for a chunk and its padding. */
 enum { CHUNK_BUFFER_SIZE = 2 * MAX_LINE + TEXT_PADDING + 1 };
 
-void source_init(struct source *source, const struct input_file *file);
-void source_close(struct source *source);
+void chunker_init(struct chunker *chunker, const struct input_file *file);
+void chunker_close(struct chunker *chunker);
 
 /* Tickets count from 0, and each must be used. The chunk is empty once the file is finished. Adds
  * the bytes that were read from disk to *progress. */
-xorpack_status source_read(struct source *source, uint64_t ticket,
-                           const struct reader_options *options, char *buffer, struct chunk *chunk,
-                           _Atomic uint64_t *progress, xorpack_error *error);
+xorpack_status chunker_read(struct chunker *chunker, uint64_t ticket,
+                            const struct reader_options *options, char *buffer, struct chunk *chunk,
+                            _Atomic uint64_t *progress, xorpack_error *error);
 
-/* Opens the file and finds its dialect. source_read does this by itself. */
-xorpack_status source_open(struct source *source, const struct reader_options *options,
-                           char *buffer, xorpack_error *error);
+/* Opens the file and finds its dialect. chunker_read does this by itself. */
+xorpack_status chunker_open(struct chunker *chunker, const struct reader_options *options,
+                            char *buffer, xorpack_error *error);
