@@ -29,7 +29,9 @@ uint64_t base_key_count(struct job *job) {
 
 struct layer *base_add(struct job *job, struct writer *writer, uint64_t sized_for) {
     if (job->wanted_rate > 0) job->recipe.bits = bits_nearest_rate(job->wanted_rate, sized_for);
-    return writer_add_layer(writer, layer_shape(ROLE_BASE, &job->recipe, sized_for));
+    struct layer *layer = writer_add_layer(writer, layer_shape(ROLE_BASE, &job->recipe, sized_for));
+    job->machine.held += index_memory(&writer->stored.index);
+    return layer;
 }
 
 struct base_totals base_build(struct job *job, struct writer *writer, uint64_t sized_for,
@@ -65,6 +67,7 @@ struct base_totals base_build(struct job *job, struct writer *writer, uint64_t s
 void build_finish(struct job *job, struct writer *writer, struct base_totals base) {
     uint64_t exact = base.too_skewed ? count_exactly(job) : base.listed.count;
     if (misleads(job, base.sized_for, exact)) {
+        job->machine.held -= index_memory(&writer->stored.index);
         writer_drop_layers(writer);
         job->report.retries = job->report.failures.size = 0;
         base = base_build(job, writer, exact, 0, 1);

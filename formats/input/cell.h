@@ -18,6 +18,52 @@ ALWAYS_INLINE const char *find_any(const char *at, char a, char b, char c) {
     }
 }
 
+/* Where a few kinds of byte stand in the 64 from `base`. A vector compare takes long to come back,
+ * so one serves for all of a short row. */
+struct marks {
+    const char *base;
+    uint64_t bits;
+    int a, b, c; /* besides the newline */
+};
+
+ALWAYS_INLINE void marks_load(struct marks *marks, const char *at) {
+    marks->base = at;
+    marks->bits = simd_match(at, '\n') | simd_match(at, (char)marks->a) |
+                  simd_match(at, (char)marks->b) | simd_match(at, (char)marks->c);
+}
+
+/* The first mark from `at` on. No call may go back before an earlier one. */
+ALWAYS_INLINE const char *marks_next(struct marks *marks, const char *at) {
+    size_t offset = (size_t)(at - marks->base);
+    uint64_t ahead = offset < 64 ? marks->bits >> offset : 0;
+    while (UNLIKELY(!ahead)) {
+        marks_load(marks, at = offset < 64 ? marks->base + 64 : at);
+        ahead = marks->bits;
+        offset = 0;
+    }
+    return at + __builtin_ctzll(ahead);
+}
+
+/* One row being split. */
+struct cells {
+    const char *at, *end;
+    char delimiter;
+    bool quotes;
+    struct marks marks;
+};
+
+ALWAYS_INLINE struct cells cells_of_row(const struct dialect *dialect, const char *row,
+                                        const char *end) {
+    char delimiter = dialect->delimiter;
+    struct cells cells = {row,
+                          end,
+                          delimiter,
+                          dialect->quotes,
+                          {row, 0, '"', delimiter, delimiter == ' ' ? '\t' : delimiter}};
+    marks_load(&cells.marks, row);
+    return cells;
+}
+
 ALWAYS_INLINE const char *find_newline(const char *at) { return find_any(at, '\n', '\n', '\n'); }
 
 ALWAYS_INLINE const char *skip_blanks(const char *at, char except) {
@@ -26,7 +72,8 @@ ALWAYS_INLINE const char *skip_blanks(const char *at, char except) {
 }
 
 ALWAYS_INLINE const char *skip_bom(const char *at) {
-    return UNLIKELY(!memcmp(at, "\xef\xbb\xbf", 3)) ? at + 3 : at;
+    if (UNLIKELY(*at == '\xef') && !memcmp(at, "\xef\xbb\xbf", 3)) return at + 3;
+    return at;
 }
 
 ALWAYS_INLINE bool row_is_comment(const struct dialect *dialect, const char *row) {
@@ -38,42 +85,44 @@ ALWAYS_INLINE bool row_is_comment(const struct dialect *dialect, const char *row
            !strncmp(row, dialect->comment.bytes, dialect->comment.length);
 }
 
-ALWAYS_INLINE enum cell_end cell_plain(char delimiter, const char **at, struct cell *cell) {
-    const char *first = delimiter == ' ' ? skip_blanks(*at, 0) : *at;
-    const char *end = find_any(first, '\n', delimiter, (char)(delimiter == ' ' ? '\t' : delimiter));
-    *at = end + 1;
+ALWAYS_INLINE enum cell_end cell_plain(struct cells *cells, struct cell *cell) {
+    const char *first = cells->delimiter == ' ' ? skip_blanks(cells->at, 0) : cells->at;
+    const char *end = marks_next(&cells->marks, first);
+    while (UNLIKELY(*end == '"')) end = marks_next(&cells->marks, end + 1);
+    cells->at = end + 1;
     *cell = (struct cell){text_between(first, end), false};
     if (*end != '\n') return CELL_MORE;
     cell->text.length -= end > first && end[-1] == '\r';
     return CELL_LAST;
 }
 
-ALWAYS_INLINE enum cell_end cell_quoted(char delimiter, const char *first, const char **at,
-                                        const char *end, struct cell *cell) {
+ALWAYS_INLINE enum cell_end cell_quoted(struct cells *cells, const char *first, struct cell *cell) {
+    const char delimiter = cells->delimiter, *quote = first;
     bool many_lines = false;
-    const char *quote = first;
     for (cell->doubled_quotes = false;; quote++) {
-        quote = find_any(quote, '"', '\n', '\n');
-        if (quote + 1 == end) return CELL_UNCLOSED;
-        if (*quote == '\n') many_lines = true;
+        quote = marks_next(&cells->marks, quote);
+        if (quote + 1 == cells->end) return CELL_UNCLOSED;
+        if (*quote != '"') many_lines |= *quote == '\n';
         else if (quote[1] == '"') cell->doubled_quotes = true, quote++;
         else break;
     }
-    const char *after = skip_blanks(quote + 1, delimiter);
-    if (UNLIKELY(*after != delimiter && *after != '\n'))
+    const char *after = quote + 1;
+    if (UNLIKELY(*after != delimiter && *after != '\n')) after = skip_blanks(after, delimiter);
+    if (UNLIKELY(*after != delimiter && *after != '\n')) {
         /* Most writers of tab-separated files never quote, so there the quotes were text. */
-        return delimiter == '\t' && !many_lines ? cell_plain(delimiter, at, cell)
-                                                : CELL_TEXT_AFTER_QUOTE;
+        if (delimiter != '\t' || many_lines) return CELL_TEXT_AFTER_QUOTE;
+        marks_load(&cells->marks, cells->at);
+        return cell_plain(cells, cell);
+    }
     cell->text = text_between(first, quote);
-    *at = after + 1;
+    cells->at = after + 1;
     return *after == '\n' ? CELL_LAST : CELL_MORE;
 }
 
-/* Reads the cell at *at and moves past what ends it. After an error *at is unchanged. */
-ALWAYS_INLINE enum cell_end cell_next(char delimiter, bool quotes, const char **at, const char *end,
-                                      struct cell *cell) {
-    const char *first =
-        quotes && UNLIKELY((uint8_t) * *at <= '"') ? skip_blanks(*at, delimiter) : *at;
-    if (quotes && *first == '"') return cell_quoted(delimiter, first + 1, at, end, cell);
-    return cell_plain(delimiter, at, cell);
+/* Reads the next cell and moves past what ends it. After an error `at` is unchanged. */
+ALWAYS_INLINE enum cell_end cell_next(struct cells *cells, struct cell *cell) {
+    const char *first = cells->at;
+    if (UNLIKELY((uint8_t)*first <= ' ')) first = skip_blanks(first, cells->delimiter);
+    return *first == '"' && cells->quotes ? cell_quoted(cells, first + 1, cell)
+                                          : cell_plain(cells, cell);
 }

@@ -12,12 +12,18 @@ struct value {
     enum { VALUE_NONE, VALUE_PLAIN, VALUE_ESCAPED, VALUE_NULL, VALUE_NESTED } kind;
 };
 
+ALWAYS_INLINE struct marks string_marks(const char *at) {
+    struct marks marks = {at, 0, '"', '\\', '\\'};
+    marks_load(&marks, at);
+    return marks;
+}
+
 /* Each of these returns where the thing ends, or NULL if it is malformed. */
 
-ALWAYS_INLINE const char *read_string(const char *at, struct value *value) {
+ALWAYS_INLINE const char *read_string(struct marks *marks, const char *at, struct value *value) {
     const char *first = ++at;
     value->kind = VALUE_PLAIN;
-    for (; UNLIKELY(*(at = find_any(at, '"', '\\', '\n')) != '"'); at += 2) {
+    for (; UNLIKELY(*(at = marks_next(marks, at)) != '"'); at += 2) {
         if (at[0] == '\n' || at[1] == '\n') return NULL;
         value->kind = VALUE_ESCAPED;
     }
@@ -26,17 +32,18 @@ ALWAYS_INLINE const char *read_string(const char *at, struct value *value) {
 }
 
 static const char *skip_nested(const char *at) {
+    struct marks own = string_marks(at), *marks = &own;
     struct value ignored;
     for (size_t depth = 0; at && *at != '\n';) {
         depth += *at == '{' || *at == '[';
         if ((*at == '}' || *at == ']') && !--depth) return at + 1;
-        at = *at == '"' ? read_string(at, &ignored) : at + 1;
+        at = *at == '"' ? read_string(marks, at, &ignored) : at + 1;
     }
     return NULL;
 }
 
-ALWAYS_INLINE const char *read_value(const char *at, struct value *value) {
-    if (*at == '"') return read_string(at, value);
+ALWAYS_INLINE const char *read_value(struct marks *marks, const char *at, struct value *value) {
+    if (*at == '"') return read_string(marks, at, value);
     if (UNLIKELY(*at == '{' || *at == '[')) return value->kind = VALUE_NESTED, skip_nested(at);
     const char *end = find_any(at, ',', '}', '\n');
     while (UNLIKELY(end > at && (uint8_t)end[-1] <= ' ')) end--;
@@ -90,23 +97,24 @@ ALWAYS_INLINE const char *skip_space(const char *at) {
 }
 
 /* Reads `"name": value` and the space around it. The name may be unescaped into `scratch`. */
-ALWAYS_INLINE const char *read_member(const char *at, char *scratch, struct value *name,
-                                      struct value *value) {
+ALWAYS_INLINE const char *read_member(struct marks *marks, const char *at, char *scratch,
+                                      struct value *name, struct value *value) {
     at = skip_space(at);
-    if (*at != '"' || !(at = read_string(at, name)) || *(at = skip_space(at)) != ':') return NULL;
+    if (*at != '"' || !(at = read_string(marks, at, name)) || *(at = skip_space(at)) != ':')
+        return NULL;
     if (UNLIKELY(name->kind == VALUE_ESCAPED) && !unescape(name, scratch)) return NULL;
-    at = read_value(skip_space(at + 1), value);
+    at = read_value(marks, skip_space(at + 1), value);
     return at ? skip_space(at) : NULL;
 }
 
 /* A field of exactly that name wins over one in another case. With no name, every field matches. */
-ALWAYS_INLINE const char *read_object(const char *at, struct text field, char *scratch,
-                                      struct value *key, size_t *matches) {
+ALWAYS_INLINE const char *read_object(struct marks *marks, const char *at, struct text field,
+                                      char *scratch, struct value *key, size_t *matches) {
     bool exact_found = false;
     if (*skip_space(at + 1) == '}') return skip_space(at + 1) + 1;
     do {
         struct value name, value = {0};
-        if (!(at = read_member(at + 1, scratch, &name, &value))) return NULL;
+        if (!(at = read_member(marks, at + 1, scratch, &name, &value))) return NULL;
         if (field.bytes &&
             (name.text.length != field.length || (*name.text.bytes ^ *field.bytes) & ~0x20))
             continue;
@@ -123,8 +131,9 @@ ALWAYS_INLINE const char *read_object(const char *at, struct text field, char *s
 static struct shown list_fields(const char *at, char *scratch) {
     char names[sizeof(struct shown)];
     size_t length = 0;
+    struct marks own = string_marks(at), *marks = &own;
     for (struct value name, value;
-         *at != '}' && (at = read_member(at + 1, scratch, &name, &value));) {
+         *at != '}' && (at = read_member(marks, at + 1, scratch, &name, &value));) {
         size_t some = min_u64(name.text.length, 60);
         if (length + some + 2 > sizeof names) break;
         if (length) names[length++] = ',', names[length++] = ' ';
@@ -168,14 +177,15 @@ void KERNEL(split_json)(struct splitter *splitter, struct key_batch *restrict ba
     char *scratch = splitter->scratch;
     for (batch->count = 0; splitter->at < splitter->end && batch->count < BATCH_KEYS;) {
         const char *row = splitter->at, *first = skip_space(skip_bom(row)), *at = NULL;
+        struct marks marks = string_marks(first);
         struct value key = {0};
         size_t matches = 0;
-        if (*first == '{') at = read_object(first, field, scratch, &key, &matches);
+        if (*first == '{') at = read_object(&marks, first, field, scratch, &key, &matches);
         else if (!text_trim(text_between(row, find_newline(row))).length ||
                  row_is_comment(dialect, row) || (dialect->typed && *first == '#')) {
             splitter->at = find_newline(row) + 1;
             continue;
-        } else if (!field.bytes && *first != '[') at = read_value(first, &key), matches = 1;
+        } else if (!field.bytes && *first != '[') at = read_value(&marks, first, &key), matches = 1;
 
         bool well_formed = at && *(at = skip_space(at)) == '\n' &&
                            (key.kind != VALUE_ESCAPED || unescape(&key, scratch));

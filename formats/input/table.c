@@ -29,15 +29,16 @@ static void match_name(struct row *row, struct text cell, const char *name) {
 static struct row read_row(const struct dialect *dialect, const char *first, const char *at,
                            const char *end, const char *name) {
     struct row row = {0};
+    struct cells cells = cells_of_row(dialect, at, end);
     for (enum cell_end ending = CELL_MORE; ending == CELL_MORE; row.cells++) {
         struct cell cell;
-        ending = cell_next(dialect->delimiter, dialect->quotes, &at, end, &cell);
+        ending = cell_next(&cells, &cell);
         if (ending > CELL_LAST)
             return (struct row){.text = text_between(first, find_newline(first) + 1)};
         row.filled += text_trim(cell.text).length > 0;
         if (name) match_name(&row, text_trim(cell.text), name);
     }
-    row.text = text_between(first, at);
+    row.text = text_between(first, cells.at);
     return row;
 }
 

@@ -11,13 +11,38 @@ struct parsed_row {
 ALWAYS_INLINE struct parsed_row parse_row(const struct dialect *dialect, const char **at,
                                           const char *end) {
     struct parsed_row row = {0};
-    *at = skip_bom(*at);
+    struct cells cells = cells_of_row(dialect, skip_bom(*at), end);
     for (; row.ending == CELL_MORE; row.cells++) {
         struct cell cell = {.text.bytes = *at};
-        row.ending = cell_next(dialect->delimiter, dialect->quotes, at, end, &cell);
+        row.ending = cell_next(&cells, &cell);
         if (row.cells == dialect->column) row.key = cell;
         if (UNLIKELY(row.cells > dialect->width - 1))
             row.too_wide |= text_trim(cell.text).length > 0;
+    }
+    *at = cells.at;
+    return row;
+}
+
+/* Where each quote opens or closes a cell, a newline is inside one just if an odd number of quotes
+ * come before it. Returns the last row start that this proves: all is parsed properly from there
+ * on. */
+static const char *skip_regular_rows(const struct dialect *dialect, const char *text,
+                                     const char *end) {
+    const char *row = text, comment = dialect->comment.length ? *dialect->comment.bytes : '\n';
+    uint64_t inside = 0, may_open = 1, must_end = 0; /* carried from one 64 bytes to the next */
+    for (const char *at = text; end - at >= 64; at += 64) {
+        uint64_t quotes = simd_match(at, '"'), newlines = simd_match(at, '\n'), quoted = quotes;
+        uint64_t bounds = quotes | newlines | simd_match(at, dialect->delimiter);
+        for (int shift = 1; shift < 64; shift *= 2) quoted ^= quoted << shift;
+        quoted ^= -inside;
+        uint64_t opening = quotes & quoted, closing = quotes & ~quoted;
+        uint64_t comments = (comment == '\n' ? 0 : simd_match(at, comment)) |
+                            (dialect->typed ? simd_match(at, '#') : 0);
+        if ((opening & ~(bounds << 1 | may_open)) |
+            ((closing << 1 | must_end) & ~(bounds | simd_match(at, '\r'))) | (comments & ~quoted))
+            break;
+        if (newlines & ~quoted) row = at + 64 - __builtin_clzll(newlines & ~quoted);
+        inside = quoted >> 63, may_open = bounds >> 63, must_end = closing >> 63;
     }
     return row;
 }
@@ -26,6 +51,8 @@ size_t KERNEL(whole_records)(const struct dialect *dialect, struct text text) {
     const char *end = memrchr(text.bytes, '\n', text.length), *row = text.bytes;
     if (!end) return 0;
     end++;
+    if (dialect->quotes && memchr(row, '"', (size_t)(end - row)))
+        row = skip_regular_rows(dialect, row, end);
     /* Only a quote can hide a newline, so rows before the next quote need no parsing. */
     for (const char *quote; dialect->quotes && (quote = memchr(row, '"', (size_t)(end - row)));) {
         const char *newline = quote - row > 256 ? memrchr(row, '\n', (size_t)(quote - row)) : NULL;

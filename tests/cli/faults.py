@@ -28,7 +28,8 @@ class FaultTest(CommandTest):
         return {str(path.relative_to(self.dir)): path.read_bytes() for path in (self.dir / "out").rglob("*") if path.is_file()}
 
     def assert_synced_around_renames(self, log):
-        renames = [place for place, entry in enumerate(log) if entry[0] == "rename"]
+        """A download needs neither, since its digest is checked whenever it is used."""
+        renames = [place for place, entry in enumerate(log) if entry[0] == "rename" and not entry[1].endswith(".part")]
         self.assertTrue(renames)
         for place in renames:
             source, target = ((self.dir / name).resolve() for name in log[place][1:])
