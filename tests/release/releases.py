@@ -1,0 +1,87 @@
+"""What the release tests share: a key pair, a release in rel/ and a node in node/."""
+import base64
+import hashlib
+import json
+import os
+import subprocess
+
+from harness import CommandTest, keys
+
+COUNT = 20000
+os.environ["no_proxy"] = "127.0.0.1"
+
+
+class ReleaseTest(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.keypair("a")
+
+    def keypair(self, name):
+        self.xorpack("keypair", "--secret-key", f"{name}.key", "--public-key", f"{name}.pub")
+
+    def tool(self, *command, **options):
+        result = subprocess.run(command, cwd=self.dir, capture_output=True, text=True, check=False, **options)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result.stdout + result.stderr
+
+    def bundle(self, night, count=COUNT):
+        """Each night drops 20 keys and adds 20."""
+        return self.build(keys(count, 20 * night), output=f"{night}.xpkz", name=f"{night}.txt")
+
+    def patch(self, base, night):
+        self.xorpack("patch", f"{base}.xpkz", "--old", f"{base}.txt", "-o", f"{night}.patch",
+                     "--new", self.write(f"{night}.txt", keys(COUNT, 20 * night)))
+        return f"{base}.xpkz", f"{night}.patch"
+
+    def publish(self, *arguments, key="a", to="rel", **options):
+        return self.xorpack("publish", *arguments, "--to", to, "--secret-key", f"{key}.key", **options)
+
+    def rollback(self, *arguments, key="a", **options):
+        return self.xorpack("rollback", *arguments, "--to", "rel", "--secret-key", f"{key}.key", **options)
+
+    def sync(self, *arguments, source="rel", **options):
+        result = self.xorpack("sync", source, "--into", "node", "--public-key", "a.pub", "--json", *arguments,
+                              **options)
+        return json.loads(result.stdout) if result.stdout else result
+
+    def sync_fails(self, *arguments, says, code=2, **options):
+        before = self.read("node/current.xpk")
+        result = self.sync(*arguments, code=code, **options)
+        self.assertIn(says, result["error"])
+        self.assertEqual(self.read("node/current.xpk"), before)
+        return result
+
+    def manifest_name(self):
+        return "rel/" + self.read("rel/release.minisig").decode().splitlines()[2].split()[4]
+
+    def manifest(self):
+        return json.loads(self.read(self.manifest_name()))
+
+    def sign(self, manifest, names=None):
+        """Makes any manifest the live one, with minisign as the signer."""
+        text = json.dumps(manifest).encode()
+        name = hashlib.blake2b(text, digest_size=32).hexdigest() + ".json"
+        self.tool("minisign", "-S", "-s", "a.key", "-m", self.write(f"rel/{name}", text), "-x", "rel/release.minisig",
+                  "-t", f"xorpack manifest {names or name} {len(text)}")
+
+    def flip(self, name, at=None):
+        content = bytearray(self.read(name))
+        content[len(content) // 2 if at is None else at] ^= 1
+        self.write(name, bytes(content))
+
+    def flip_base64(self, name, line, at):
+        lines = self.read(name).splitlines()
+        content = bytearray(base64.b64decode(lines[line]))
+        content[at] ^= 1
+        lines[line] = base64.b64encode(content)
+        self.write(name, b"\n".join(lines) + b"\n")
+
+    def snapshot(self, directory="rel"):
+        return {name: self.read(f"{directory}/{name}") for name in self.listing(directory)}
+
+    def served(self):
+        self.xorpack("verify", "node/current.xpk")
+        return self.inspect("node/current.xpk")["content_id"]
+
+    def assert_serves(self, night):
+        self.xorpack("verify", "node/current.xpk", f"{night}.txt")
