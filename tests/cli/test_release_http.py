@@ -1,4 +1,5 @@
 """sync over HTTP: from nginx, and from a server that misbehaves."""
+import getpass
 import http.server
 import os
 import shutil
@@ -7,6 +8,7 @@ import ssl
 import subprocess
 import sys
 import threading
+import time
 
 from harness import BUILD, ROOT, keys
 
@@ -18,18 +20,17 @@ NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin") or "nginx"
 
 class Nginx(ReleaseTest):
     def start_nginx(self):
-        """It inherits a socket that is listening already, so there is no race for a port."""
-        listener = socket.create_server(("127.0.0.1", 0))
-        self.addCleanup(listener.close)
-        address = "127.0.0.1:%d" % listener.getsockname()[1]
-        listener.setblocking(False)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            address = "127.0.0.1:%d" % probe.getsockname()[1]
         temporary = "".join(f"{kind}_temp_path tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        self.write("nginx.conf", f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ {temporary}"
+        self.write("nginx.conf", f"daemon off; user {getpass.getuser()}; pid nginx.pid; events {{}} http {{ {temporary}"
                                  f" access_log off; server {{ listen {address}; root .; }} }}")
-        nginx = subprocess.Popen([NGINX, "-p", self.dir, "-c", "nginx.conf", "-e", "nginx.log"],
-                                 env={"NGINX": f"{listener.fileno()};"}, pass_fds=[listener.fileno()])
+        nginx = subprocess.Popen([NGINX, "-p", self.dir, "-c", "nginx.conf", "-e", "nginx.log"])
         self.addCleanup(nginx.wait)
-        self.addCleanup(nginx.kill)
+        self.addCleanup(nginx.terminate)
+        while not (self.dir / "nginx.pid").exists():  # it is written once nginx listens
+            self.assertIsNone(nginx.poll())
+            time.sleep(0.01)
         return f"http://{address}/rel/"
 
     def test_three_nights_under_a_live_reader(self):
