@@ -4,7 +4,7 @@ SOVERSION := 1
 # `make deps` installs while this file is read, so that even under -j the compiler is there first.
 BUILD_PACKAGES := gcc libc6-dev libzstd-dev libxxhash-dev zlib1g-dev libjansson-dev libsodium-dev \
 	libcurl4-openssl-dev
-TEST_PACKAGES := check pkg-config python3 g++ binutils zstd time parallel jq minisign nginx-light prometheus \
+TEST_PACKAGES := check pkg-config python3 g++ binutils openssl curl zstd time parallel jq minisign nginx-light prometheus \
 	systemd shellcheck mandoc
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 $(shell .make/deps $(BUILD_PACKAGES) $(if $(filter test%,$(MAKECMDGOALS)),$(TEST_PACKAGES)) >&2)
@@ -62,7 +62,7 @@ $(BUILD)/libxorpack.a: $(LIBRARY_OBJECTS)
 	$(AR) rcs $@ $(BUILD)/obj/libxorpack.o
 
 $(BUILD)/libxorpack.so: $(LIBRARY_OBJECTS)
-	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,libxorpack.so.$(SOVERSION) -Wl,--gc-sections \
+	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,libxorpack.so.$(SOVERSION) -Wl,--gc-sections,-z,noseparate-code \
 		$^ -lzstd -o $@
 	ln -sf libxorpack.so $@.$(SOVERSION)
 

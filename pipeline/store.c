@@ -208,13 +208,18 @@ void store_free(struct store *store) {
     free(store);
 }
 
+/* The CPU cannot guess where the next block is, so it is fetched a slice at a time while this one
+ * is taken. */
 static void scan_chain(uint64_t *end, const struct scan *scan) {
+    enum { SLICE = 128, LINE = 8 };
     for (const struct block *block = block_ending_at(end); block;
          block = block->previous, end = NULL) {
-        for (size_t line = 0; block->previous && line < 8; line++)
-            __builtin_prefetch((const char *)block->previous + 64 * line);
-        scan->take(scan->context, block->hashes,
-                   end ? (size_t)(end - block->hashes) : BLOCK_HASHES);
+        size_t count = end ? (size_t)(end - block->hashes) : BLOCK_HASHES;
+        for (size_t first = 0; first < count; first += SLICE) {
+            for (size_t i = first; block->previous && i < first + SLICE; i += LINE)
+                __builtin_prefetch(block->previous->hashes + i);
+            scan->take(scan->context, block->hashes + first, min_u64(SLICE, count - first));
+        }
     }
 }
 

@@ -3,35 +3,69 @@
 
 enum { BLOCK = 512 };
 
+struct block {
+    const char *const *keys;
+    const size_t *lengths;
+    uint64_t *hashes;
+    size_t count;
+    uint32_t numbers[BLOCK];
+    uint8_t classes[BLOCK];
+};
+
 /* XXH3 branches on the length, and keys of mixed lengths make that a coin toss. So they are taken
  * class by class: up to 16 bytes, 32, 64, and more. */
-static void order_by_length(const size_t *lengths, size_t count, uint32_t *order) {
-    uint8_t classes[BLOCK];
-    uint32_t numbers[BLOCK], *end = order;
-    for (uint32_t i = 0; i < count; i++) {
-        classes[i] = (uint8_t)((lengths[i] > 16) + (lengths[i] > 32) + (lengths[i] > 64));
-        numbers[i] = i;
+enum { TO_16, TO_32, TO_64, LONGER };
+
+static void classify(struct block *restrict block) {
+    const size_t *lengths = block->lengths;
+    for (uint32_t i = 0, count = (uint32_t)block->count; i < count; i++) {
+        uint8_t length = (uint8_t)min_u64(lengths[i], 255);
+        block->classes[i] = (uint8_t)((length > 16) + (length > 32) + (length > 64));
+        block->numbers[i] = i;
     }
-    for (uint8_t class = 0; end < order + count; class ++)
-        end = simd_select(end, numbers, classes, class, count);
+}
+
+/* Hashes the plain keys of a class whose lengths have these bounds, and moves the rest to the
+ * front. */
+ALWAYS_INLINE uint32_t *hash_plain(const struct block *block, uint32_t *first, const uint32_t *end,
+                                   size_t shortest, size_t longest) {
+    const char *const *keys = block->keys;
+    const size_t *lengths = block->lengths;
+    uint64_t *restrict hashes = block->hashes;
+    uint32_t *rest = first;
+    for (; first < end; first++) {
+        uint32_t i = *first;
+        struct text key = {keys[i], lengths[i]};
+        if (key.length < shortest || key.length > longest) __builtin_unreachable();
+        if (UNLIKELY(key.length > LONGEST_INLINE || !is_plain_text(key))) *rest++ = i;
+        else hashes[i] = XXH3_64bits(key.bytes, key.length);
+    }
+    return rest;
 }
 
 __attribute__((flatten)) size_t
 KERNEL(key_hash_many)(const struct key_rule *rule, const char *const *keys, const size_t *lengths,
                       size_t count, uint64_t *restrict hashes, bool *restrict rejected) {
     const bool usual = rule->type == XORPACK_KEYS_TEXT && !rule->seed;
+    struct block block;
     size_t rejects = 0;
     memset(rejected, 0, count);
     for (size_t first = 0; first < count; first += BLOCK) {
-        uint32_t order[BLOCK + LANES];
-        size_t some = min_u64(BLOCK, count - first);
-        order_by_length(lengths + first, some, order);
-        for (const uint32_t *next = order; next < order + some; next++) {
-            size_t i = first + *next;
-            struct text key = {keys[i], lengths[i]};
-            if (usual && key.length <= LONGEST_INLINE && is_plain_text(key))
-                hashes[i] = XXH3_64bits(key.bytes, key.length);
-            else if (key_hash(rule, key, &hashes[i])) hashes[i] = 0, rejected[i] = true, rejects++;
+        block.keys = keys + first, block.lengths = lengths + first, block.hashes = hashes + first;
+        block.count = min_u64(BLOCK, count - first);
+        classify(&block);
+        for (size_t class = TO_16, left = block.count; left; class ++) {
+            uint32_t chosen[BLOCK + LANES], *end = simd_select(chosen, block.numbers, block.classes,
+                                                               (uint8_t) class, block.count);
+            left -= (size_t)(end - chosen);
+            if (usual && class == TO_16) end = hash_plain(&block, chosen, end, 0, 16);
+            else if (usual && class == TO_32) end = hash_plain(&block, chosen, end, 17, 32);
+            else if (usual) end = hash_plain(&block, chosen, end, 33, SIZE_MAX);
+            for (const uint32_t *next = chosen; next < end; next++) {
+                size_t i = first + *next;
+                if (key_hash(rule, (struct text){keys[i], lengths[i]}, &hashes[i]))
+                    hashes[i] = 0, rejected[i] = true, rejects++;
+            }
         }
     }
     return rejects;
