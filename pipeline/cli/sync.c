@@ -13,7 +13,7 @@ struct sync {
     struct node node;
     struct network network;
     struct words public_keys;
-    struct source source;
+    struct mirror mirror;
     bool swapped;
 };
 
@@ -60,7 +60,7 @@ static void print_result(void *context, const char *failure) {
     const struct generation *live = sync->node.state.generations;
     json_t *result =
         json_pack("{ss sI sI}", "status", failure ? "failed" : "ok", "bytes",
-                  (json_int_t)sync->source.received, "retries", (json_int_t)sync->source.retries);
+                  (json_int_t)sync->mirror.received, "retries", (json_int_t)sync->mirror.retries);
     json_t *more = failure
                        ? json_pack("{ss}", "error", failure)
                        : json_pack("{sb ss sI sI sI ss}", "changed", sync->swapped, "name",
@@ -90,14 +90,14 @@ static int run(const struct command *command, int argc, char **argv) {
 
     crypto_start();
     keyring_read(&sync.node.ring, sync.public_keys.items, sync.public_keys.count);
-    source_open(&sync.source, places.items[0], &sync.network);
-    sync.swapped = node_sync(&sync.node, &sync.source);
-    source_close(&sync.source);
+    mirror_open(&sync.mirror, places.items[0], &sync.network);
+    sync.swapped = node_sync(&sync.node, &sync.mirror);
+    mirror_close(&sync.mirror);
 
     fatal_set_hook(NULL, NULL);
     if (json) print_result(&sync, NULL);
     char remark[64];
-    snprintf(remark, sizeof remark, "%s fetched", figure_bytes(sync.source.received).text);
+    snprintf(remark, sizeof remark, "%s fetched", figure_bytes(sync.mirror.received).text);
     if (!job.report.quiet)
         print_generation(sync.swapped ? "now serving" : "still serving", &sync.node.state, remark);
     return EXIT_DONE;

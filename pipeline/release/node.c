@@ -92,7 +92,7 @@ static void unpack(const struct node *node, const struct generation *generation,
 
 static bool is_kept(const void *state, const char *name) { return manifest_has_file(state, name); }
 
-bool node_sync(struct node *node, struct source *source) {
+bool node_sync(struct node *node, struct mirror *mirror) {
     if (path_exists(path_join(node->directory, SIGNATURE_FILE).text))
         fatal(EXIT_REFUSED, "%s is a release directory; give the node one of its own",
               show(node->directory).text);
@@ -101,9 +101,9 @@ bool node_sync(struct node *node, struct source *source) {
     char *old_state = read_state(node);
 
     struct manifest *offer = allocate(1, sizeof *offer);
-    struct signature signature = source_read_signature(source, &node->ring);
-    signature_require_signer(&signature, path_join(source->place, SIGNATURE_FILE).text);
-    source_read_manifest(source, &signature, offer);
+    struct signature signature = mirror_read_signature(mirror, &node->ring);
+    signature_require_signer(&signature, path_join(mirror->place, SIGNATURE_FILE).text);
+    mirror_read_manifest(mirror, &signature, offer);
     require_acceptable(node, offer);
     memcpy(node->state.name, offer->name, sizeof offer->name);
     manifest_advance(&node->state, offer->generations[0], NODE_KEEPS);
@@ -114,8 +114,8 @@ bool node_sync(struct node *node, struct source *source) {
     struct path image = path_join(node->directory, IMAGE_FILE);
     directory_prune(node->directory, is_kept, &node->state);
     bool stale = !image_is_right(image.text, wanted);
-    if (stale) source_download(source, &wanted->bundle, node->directory);
-    if (stale && *wanted->patch.name) source_download(source, &wanted->patch, node->directory);
+    if (stale) mirror_download(mirror, &wanted->bundle, node->directory);
+    if (stale && *wanted->patch.name) mirror_download(mirror, &wanted->patch, node->directory);
 
     /* The state goes before the image, so that no crash opens the node to a replay. */
     char *state = manifest_encode(&node->state);

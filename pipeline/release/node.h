@@ -1,7 +1,7 @@
 /* An edge node's directory, brought up to date with a release. */
 #pragma once
 
-#include "pipeline/release/source.h"
+#include "pipeline/release/mirror.h"
 
 struct node {
     const char *directory;
@@ -15,4 +15,4 @@ struct node {
 };
 
 /* Returns false if the image was right already. */
-bool node_sync(struct node *node, struct source *source);
+bool node_sync(struct node *node, struct mirror *mirror);

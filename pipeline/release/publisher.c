@@ -1,7 +1,7 @@
 #include "pipeline/release/publisher.h"
 
 #include "pipeline/release/files.h"
-#include "pipeline/release/source.h"
+#include "pipeline/release/mirror.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -14,9 +14,9 @@ void publisher_open(struct publisher *publisher) {
     publisher->lock = directory_lock(directory);
     publisher->ring.keys[publisher->ring.count++] = secret_key_public(&publisher->key);
     if (!path_exists(path_join(directory, SIGNATURE_FILE).text)) return;
-    struct source source = {.place = directory};
-    publisher->signature = source_read_signature(&source, &publisher->ring);
-    source_read_manifest(&source, &publisher->signature, &publisher->manifest);
+    struct mirror mirror = {.place = directory};
+    publisher->signature = mirror_read_signature(&mirror, &publisher->ring);
+    mirror_read_manifest(&mirror, &publisher->signature, &publisher->manifest);
 }
 
 struct in_use {

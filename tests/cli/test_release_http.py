@@ -1,5 +1,4 @@
 """sync over HTTP: from nginx, and from a server that misbehaves."""
-import getpass
 import http.server
 import os
 import shutil
@@ -20,16 +19,20 @@ NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin") or "nginx"
 
 class Nginx(ReleaseTest):
     def start_nginx(self):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            address = "127.0.0.1:%d" % probe.getsockname()[1]
+        # Bound but not listening, this keeps the port from others and lets nginx have it.
+        holder = socket.socket()
+        self.addCleanup(holder.close)
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        address = "%s:%d" % holder.getsockname()
         temporary = "".join(f"{kind}_temp_path tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        self.write("nginx.conf", f"daemon off; user {getpass.getuser()}; pid nginx.pid; events {{}} http {{ {temporary}"
+        self.write("nginx.conf", f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ {temporary}"
                                  f" access_log off; server {{ listen {address}; root .; }} }}")
-        nginx = subprocess.Popen([NGINX, "-p", self.dir, "-c", "nginx.conf", "-e", "nginx.log"])
+        nginx = subprocess.Popen([NGINX, "-p", self.dir, "-c", "nginx.conf", "-e", "stderr"])
         self.addCleanup(nginx.wait)
-        self.addCleanup(nginx.terminate)
-        while not (self.dir / "nginx.pid").exists():  # it is written once nginx listens
-            self.assertIsNone(nginx.poll())
+        self.addCleanup(nginx.kill)
+        while not (self.dir / "nginx.pid").exists():  # written once it listens
+            self.assertIsNone(nginx.poll(), "nginx did not start")
             time.sleep(0.01)
         return f"http://{address}/rel/"
 
