@@ -31,24 +31,41 @@ ALWAYS_INLINE bytes16 piece_not_hex(bytes16 piece) {
 
 ALWAYS_INLINE bool is_upper(char c) { return (uint8_t)(c - 'A') < 26; }
 
+/* A text of 1 to 15 bytes as two halves that may overlap, since a loop over it would be
+ * mispredicted. */
+ALWAYS_INLINE bytes16 short_piece(struct text text) {
+    const char *end = text.bytes + text.length;
+    if (text.length >= 8) return (bytes16)(words2){load_le(text.bytes, 8), load_le(end - 8, 8)};
+    if (text.length >= 4) return (bytes16)(words2){load_le(text.bytes, 4), load_le(end - 4, 4)};
+    return (bytes16){(uint8_t)text.bytes[0], (uint8_t)text.bytes[text.length / 2],
+                     (uint8_t)end[-1]};
+}
+
+ALWAYS_INLINE bytes16 piece_lowered(bytes16 piece) {
+    return piece | (piece_within(piece, 'A', 26) & 0x20);
+}
+
 ALWAYS_INLINE bool has_upper(struct text text) {
+    if (text.length < 16) return piece_any(piece_within(short_piece(text), 'A', 26));
     bytes16 found = {0};
-    if (text.length >= 16)
-        FOR_PIECES(text.length) found |= piece_within(piece_at(text.bytes + at), 'A', 26);
-    else
-        for (size_t i = 0; i < text.length; i++) found[0] |= is_upper(text.bytes[i]);
+    FOR_PIECES(text.length) found |= piece_within(piece_at(text.bytes + at), 'A', 26);
     return piece_any(found);
 }
 
 ALWAYS_INLINE void lower_into(char *out, struct text text) {
-    if (text.length >= 16) FOR_PIECES(text.length) {
-            bytes16 piece = piece_at(text.bytes + at);
-            piece |= piece_within(piece, 'A', 26) & 0x20;
+    if (text.length >= 16) {
+        FOR_PIECES(text.length) {
+            bytes16 piece = piece_lowered(piece_at(text.bytes + at));
             memcpy(out + at, &piece, sizeof piece);
         }
-    else
+    } else if (text.length >= 8) {
+        words2 halves = (words2)piece_lowered(short_piece(text));
+        store_le(out, halves[0], 8);
+        store_le(out + text.length - 8, halves[1], 8);
+    } else {
         for (size_t i = 0; i < text.length; i++)
             out[i] = (char)(text.bytes[i] | is_upper(text.bytes[i]) << 5);
+    }
 }
 
 /* For 16 or more bytes. */
