@@ -42,14 +42,21 @@ size_t KERNEL(probe_many)(const struct filter *filter, const uint64_t *hashes, s
     const uint8_t *table = filter->table;
     const unsigned bits = filter->fingerprinter.bits, to_bytes = bits == 8 || bits == 16 ? 0 : 3;
     const bool cached = (last->first_slot + shard_slots(last)) * bits / 8 <= CACHED_TABLE_BYTES;
+    /* How far a read may reach past its first byte, and so into a second cache line. */
+    const size_t straddles = bits >= 8 && bits == power_of_two(log2_up(bits)) ? 0
+                             : bits <= 25                                     ? 3
+                                                                              : 7;
     struct group groups[2], *ahead = &groups[0], *behind = &groups[1];
     size_t found = 0, behind_count = 0;
     for (size_t first = 0; first < count || behind_count;) {
         size_t ahead_count = min_u64(GROUP, count - first);
         locate_group(*filter, to_bytes ? bits : bits / 8, hashes + first, ahead_count, ahead);
         for (size_t i = 0; !cached && i < ahead_count; i++)
-            for (int j = 0; j < 3; j++)
-                __builtin_prefetch(table + (ahead->places[j][i] >> to_bytes));
+            for (int j = 0; j < 3; j++) {
+                const uint8_t *first_byte = table + (ahead->places[j][i] >> to_bytes);
+                __builtin_prefetch(first_byte);
+                if (straddles) __builtin_prefetch(first_byte + straddles);
+            }
 
         bool *out = matches + first - behind_count;
         if (bits == 8) read_group(table, 8, 1, true, behind, behind_count, out);

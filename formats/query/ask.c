@@ -49,6 +49,8 @@ size_t xorpack_may_contain_many(const xorpack *set, const char *const *keys, con
     size_t found = 0;
     for (size_t first = 0; first < count; first += STACK_BATCH) {
         batch.count = min_u64(STACK_BATCH, count - first);
+        /* Keys are hashed out of order, which the CPU cannot foresee. */
+        for (size_t i = first; i < first + batch.count; i++) __builtin_prefetch(keys[i]);
         batch.rejects = KERNEL_PICK(key_hash_many)(set_rule(set), keys + first, lengths + first,
                                                    batch.count, batch.hashes, batch.rejected);
         found += answer_batch(set, &batch, answers + first);
