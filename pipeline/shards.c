@@ -7,13 +7,13 @@
 
 struct worker {
     struct shard_builder builder;
-    struct buffer *scratch, table;
+    struct buffer *scratch, *stored, table;
     ZSTD_CCtx *compressor;
     ZSTD_DCtx *decompressor;
     /* Of the unit in hand: */
     uint64_t first_frame, end_frame, retries;
     struct tally distinct;
-    struct buffer stored, failures;
+    struct buffer failures;
 };
 
 struct layer layer_shape(enum role role, const struct recipe *recipe, uint64_t keys) {
@@ -71,12 +71,12 @@ static void store_frame(const struct layer *layer, struct worker *worker, uint64
     uint8_t *scratch =
         buffer_room(worker->scratch, frame_scratch_size(frame->table_size, layer->bits));
     uint8_t *stored =
-        buffer_room(&worker->stored, frame_stored_bound(frame->table_size, layer->bits));
+        buffer_room(worker->stored, frame_stored_bound(frame->table_size, layer->bits));
     frame->stored_size =
         frame_encode(worker->compressor, table, frame->table_size, layer->bits, scratch, stored);
     if (!frame->stored_size) must_have(NULL);
     frame->stored_checksum = checksum(stored, frame->stored_size);
-    worker->stored.size += frame->stored_size;
+    worker->stored->size += frame->stored_size;
 
     struct shard run[1 << MAX_FRAME_SHARD_BITS];
     struct filter filter = layer_frame_filter(layer, number, table, run);
@@ -98,6 +98,7 @@ static void visit(void *context, void *state, struct unit *unit) {
     if (!worker->compressor) {
         worker->builder = (struct shard_builder){scratch_room, table_room, worker, 0};
         worker->scratch = unit->scratch;
+        worker->stored = &unit->written;
         worker->compressor = must_have(ZSTD_createCCtx());
         worker->decompressor = must_have(ZSTD_createDCtx());
     }
@@ -122,11 +123,11 @@ static void commit(void *context, void *state) {
         job->layer->frames[frame].stored_offset = offset;
         offset += job->layer->frames[frame].stored_size;
     }
-    output_append(job->output, worker->stored.bytes, worker->stored.size);
+
     tally_add(&job->layer->keys, worker->distinct);
     job->report->retries += worker->retries;
     buffer_append(&job->report->failures, worker->failures.bytes, worker->failures.size);
-    worker->stored.size = worker->failures.size = worker->retries = 0;
+    worker->failures.size = worker->retries = 0;
     worker->distinct = (struct tally){0};
 }
 
@@ -135,7 +136,7 @@ static void dismiss(void *state) {
     ZSTD_freeCCtx(worker->compressor);
     ZSTD_freeDCtx(worker->decompressor);
     buffer_free(&worker->table);
-    buffer_free(&worker->stored);
+
     buffer_free(&worker->failures);
 }
 
@@ -160,6 +161,7 @@ bool shards_build(struct shards_job *job) {
         .worker_size = sizeof(struct worker),
         .visit = visit,
         .commit = commit,
+        .output = job->output,
         .dismiss = dismiss,
     };
     bool fitted = sweep_run(&sweep);

@@ -104,6 +104,7 @@ static bool sweep_units(struct sweep *sweep, const struct pass *pass, unsigned u
 #pragma omp parallel num_threads((int)workers)
     {
         struct loader loader = {.leaf_bits = sweep->leaf_bits, .spare_memory = &spare_memory};
+        struct buffer *written = &loader.unit.written;
         void *worker = allocate(1, sweep->worker_size);
 #pragma omp for ordered schedule(dynamic) nowait
         for (uint64_t unit = first; unit <= last; unit++) {
@@ -120,15 +121,22 @@ static bool sweep_units(struct sweep *sweep, const struct pass *pass, unsigned u
             else sweep->visit(sweep->context, worker, &loader.unit);
             for (unsigned side = 0; side < sides; side++)
                 seen[side] = loader_release(&loader, side);
+            uint64_t offset = 0;
 #pragma omp ordered
             if (!overflowed) {
                 sweep->commit(sweep->context, worker);
                 for (unsigned side = 0; side < sides; side++)
                     tally_add(&sweep->seen[side], seen[side]);
                 progress_update(sweep->seen[0].count);
+                if (sweep->output)
+                    offset = sweep->output->size, sweep->output->size += written->size;
             }
+            /* Only its place was settled in order, so that threads write side by side. */
+            if (sweep->output && !overflowed)
+                output_write_at(sweep->output, offset, written->bytes, written->size);
+            written->size = 0;
         }
-        sweep->dismiss(worker);
+        if (sweep->dismiss) sweep->dismiss(worker);
         free(worker);
         loader_free(&loader);
     }

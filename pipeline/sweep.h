@@ -17,6 +17,7 @@ struct unit {
     uint64_t first_leaf, leaf_count;
     struct leaf *leaves[2]; /* for each store */
     struct buffer *scratch; /* the visitor may use it */
+    struct buffer written;  /* what the visitor adds to the output */
 };
 
 /* Hashes from `first` to `last`, or none if first > last. */
@@ -43,7 +44,8 @@ struct sweep {
     size_t worker_size; /* of each thread's zeroed state */
     void (*visit)(void *context, void *worker, struct unit *unit); /* may only reorder a leaf */
     void (*commit)(void *context, void *worker);                   /* after each visit, in order */
-    void (*dismiss)(void *worker);
+    struct output *output;         /* if not NULL, it gets each unit's `written`, in order */
+    void (*dismiss)(void *worker); /* may be NULL */
 
     struct tally seen[2]; /* all that was loaded, with duplicates */
 };

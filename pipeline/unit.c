@@ -133,5 +133,6 @@ void loader_free(struct loader *loader) {
         buffer_free(&side->cursors);
     }
     buffer_free(&loader->scratch);
+    buffer_free(&loader->unit.written);
     buffer_free(&loader->scan.buffer);
 }
