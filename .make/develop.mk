@@ -9,12 +9,13 @@ test-sanitized:
 	XORPACK_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' KERNEL_CFLAGS= test
 
 C_FILES = $(shell find shard formats merge pipeline tests docs -name '*.[ch]')
-SCRIPTS = $(shell grep -rlE '^#!.*(/| )(ba)?sh$$' .ci .make jobs tests docs)
+SCRIPTS = $(shell grep -rlE '^\#(!.*(/| )(ba)?sh$$| shellcheck shell=)' .ci .make jobs tests docs) \
+	pipeline/cli/completion.bash
 TIDY = xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMMON) -Iformats/query -fopenmp
 lint:
 	.make/deps $(LINT_PACKAGES)
 	clang-format --dry-run --Werror $(C_FILES)
-	shellcheck $(SCRIPTS)
+	shellcheck -x $(SCRIPTS)
 	mypy --strict --cache-dir=$(BUILD)/mypy docs
 	printf '%s\n' $(filter %.c,$(C_FILES)) | $(TIDY)
 	echo formats/bundle/frame_kernel.c | $(TIDY) -DKERNEL_AVX512 -mavx512bw -mavx512vl -mbmi -mbmi2
