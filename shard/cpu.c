@@ -14,8 +14,7 @@ __attribute__((constructor)) static void cpu_choose(void) {
     if (!CPU_FEATURE_ACTIVE(AVX2) || !CPU_FEATURE_ACTIVE(BMI2)) return;
     cpu_path = CPU_AVX2;
     if (limit && !strcmp(limit, "avx2")) return;
-    if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
-        CPU_FEATURE_ACTIVE(AVX512VL))
-        cpu_path = CPU_AVX512;
+    /* Every CPU with these two has VL, whose test in glibc shifts into the sign bit. */
+    if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ)) cpu_path = CPU_AVX512;
 }
 #endif

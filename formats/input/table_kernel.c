@@ -28,7 +28,7 @@ ALWAYS_INLINE struct parsed_row parse_row(const struct dialect *dialect, const c
  * on. */
 static const char *skip_regular_rows(const struct dialect *dialect, const char *text,
                                      const char *end) {
-    const char *row = text, comment = dialect->comment.length ? *dialect->comment.bytes : '\n';
+    const char *row = text, comment = *(dialect->comment.length ? dialect->comment.bytes : "\n");
     uint64_t inside = 0, may_open = 1, must_end = 0; /* carried from one 64 bytes to the next */
     for (const char *at = text; end - at >= 64; at += 64) {
         uint64_t quotes = simd_match(at, '"'), newlines = simd_match(at, '\n'), quoted = quotes;

@@ -145,7 +145,7 @@ START_TEST(number_answers_as_its_decimal_text) {
         bool answers[ASKED];
         size_t found =
             xorpack_may_contain_many_u64(set, at_guard(numbers, sizeof numbers), ASKED, answers);
-        ck_assert(strcmp(samples[_i].format, "%d") || found > MEMBERS / 2);
+        ck_assert(strcmp(samples[_i].format, "%d") != 0 || found > MEMBERS / 2);
         for (size_t i = 0; i < ASKED; found -= answers[i++]) {
             char text[21];
             size_t length = (size_t)sprintf(text, "%" PRIu64, numbers[i]);

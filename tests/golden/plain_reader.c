@@ -191,14 +191,14 @@ static void read_saved_hashes(bytes file) {
 
 static bool drop_prefix(bytes *key, const char *text) {
     size_t size = strlen(text);
-    if (key->size < size || memcmp(key->at, text, size)) return false;
+    if (key->size < size || memcmp(key->at, text, size) != 0) return false;
     key->at += size, key->size -= size;
     return true;
 }
 
 static bool drop_suffix(bytes *key, const char *text) {
     size_t size = strlen(text);
-    if (key->size < size || memcmp(key->at + key->size - size, text, size)) return false;
+    if (key->size < size || memcmp(key->at + key->size - size, text, size) != 0) return false;
     key->size -= size;
     return true;
 }

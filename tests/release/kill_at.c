@@ -14,7 +14,7 @@ static void count_call(void) {
 
 #define COUNTED(type, name, parameters, arguments)                                                 \
     type name parameters {                                                                         \
-        __typeof__(&name) real = (__typeof__(&name))dlsym(RTLD_NEXT, #name);                       \
+        __typeof__(&(name)) real = (__typeof__(&(name)))dlsym(RTLD_NEXT, #name);                   \
         count_call();                                                                              \
         return real arguments;                                                                     \
     }
