@@ -13,9 +13,12 @@ endif
 
 BUILD ?= build
 PREFIX ?= /usr/local
+# Not every shell expands the tilde in PREFIX=~/.local.
+override PREFIX := $(if $(filter ~/%,$(PREFIX)),$(PREFIX:~/%=$(HOME)/%),$(PREFIX))
 CFLAGS ?= -O2 -g
-# gcc would add a second, narrower copy of every vector loop, which only makes the library larger.
-KERNEL_CFLAGS ?= -O3 $(if $(findstring clang,$(shell $(CC) --version)),,--param vect-epilogues-nomask=0)
+# A compiler would add a second, narrower copy of every vector loop, which only makes the library larger.
+KERNEL_CFLAGS ?= -O3 $(if $(findstring clang,$(shell $(CC) --version)),\
+	-mllvm -enable-epilogue-vectorization=false,--param vect-epilogues-nomask=0)
 KERNEL_CFLAGS := $(KERNEL_CFLAGS)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wvla $(WERROR)
 COMMON := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DXORPACK_VERSION='"$(VERSION)"' -I.

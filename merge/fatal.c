@@ -35,7 +35,17 @@ static void on_signal(int number) {
     raise(number);
 }
 
-/* OpenMP calls exit(1) when it gets no thread or memory, and 1 means something else to our users.
+/* LLVM's OpenMP aborts when it gets no thread or memory. */
+static void on_abort(int number) {
+    static const char message[] = "xorpack: a library aborted the run; try fewer --threads\n";
+    (void)number;
+    remove_unfinished();
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_SYSTEM);
+}
+
+/* GNU OpenMP calls exit(1) when it gets no thread or memory, and 1 means something else to our
+ * users.
  */
 static void on_exit_call(void) {
     if (!disarmed) fatal(EXIT_SYSTEM, "a library stopped the run; try fewer --threads");
@@ -45,6 +55,7 @@ void fatal_install(void) {
     signal(SIGINT, on_signal);
     signal(SIGTERM, on_signal);
     signal(SIGPIPE, on_signal);
+    signal(SIGABRT, on_abort);
     if (signal(SIGHUP, on_signal) == SIG_IGN) signal(SIGHUP, SIG_IGN); /* under nohup */
     signal(SIGXFSZ, SIG_IGN);
     atexit(on_exit_call);
