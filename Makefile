@@ -17,8 +17,9 @@ PREFIX ?= /usr/local
 override PREFIX := $(if $(filter ~/%,$(PREFIX)),$(PREFIX:~/%=$(HOME)/%),$(PREFIX))
 CFLAGS ?= -O2 -g
 # A compiler would add a second, narrower copy of every vector loop, which only makes the library larger.
-KERNEL_CFLAGS ?= -O3 $(if $(findstring clang,$(shell $(CC) --version)),\
-	-mllvm -enable-epilogue-vectorization=false,--param vect-epilogues-nomask=0)
+KERNEL_CFLAGS ?= $(if $(findstring clang,$(shell $(CC) --version)),\
+	-O2 -mllvm -enable-epilogue-vectorization=false -mllvm -force-vector-interleave=1,\
+	-O3 --param vect-epilogues-nomask=0)
 KERNEL_CFLAGS := $(KERNEL_CFLAGS)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wvla $(WERROR)
 COMMON := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DXORPACK_VERSION='"$(VERSION)"' -I.
