@@ -2,9 +2,12 @@
 import itertools
 import shutil
 
-from harness import BUILD, SANITIZED, CommandTest
+from harness import BUILD, SANITIZED, XORPACK, CommandTest
 
-FAULTS = [(call, "error") for call in ("allocate", "open", "read", "write", "fsync", "rename", "close")]
+FAULTS = [(call, "error") for call in ("open", "read", "write", "fsync", "rename", "close")]
+# A sanitizer has its own allocator, and LLVM's OpenMP does not survive a failed allocation as it starts.
+if not SANITIZED and b"libomp.so" not in XORPACK.read_bytes():
+    FAULTS += [("allocate", "error")]
 FAULTS += [(call, "interrupt") for call in ("open", "read", "write", "fsync", "close")]
 FAULTS += [("read", "short"), ("write", "short")]
 
@@ -47,7 +50,7 @@ class FaultTest(CommandTest):
         after = outcome()
         self.assertNotEqual(before, after)
 
-        for call, kind in FAULTS[SANITIZED:]:
+        for call, kind in FAULTS:
             for nth in itertools.count(1):
                 shutil.rmtree(self.dir / "out")
                 shutil.copytree(self.dir / "before", self.dir / "out")
