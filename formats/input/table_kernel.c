@@ -35,11 +35,12 @@ static const char *skip_regular_rows(const struct dialect *dialect, const char *
         uint64_t bounds = quotes | newlines | simd_match(at, dialect->delimiter);
         for (int shift = 1; shift < 64; shift *= 2) quoted ^= quoted << shift;
         quoted ^= -inside;
+        uint64_t crlf = simd_match(at, '\r') & simd_match(at + 1, '\n');
         uint64_t opening = quotes & quoted, closing = quotes & ~quoted;
         uint64_t comments = (comment == '\n' ? 0 : simd_match(at, comment)) |
                             (dialect->typed ? simd_match(at, '#') : 0);
-        if ((opening & ~(bounds << 1 | may_open)) |
-            ((closing << 1 | must_end) & ~(bounds | simd_match(at, '\r'))) | (comments & ~quoted))
+        if ((opening & ~(bounds << 1 | may_open)) | ((closing << 1 | must_end) & ~(bounds | crlf)) |
+            (comments & ~quoted))
             break;
         if (newlines & ~quoted) row = at + 64 - __builtin_clzll(newlines & ~quoted);
         inside = quoted >> 63, may_open = bounds >> 63, must_end = closing >> 63;

@@ -134,7 +134,23 @@ START_TEST(any_chunks_give_the_keys_that_were_written_or_the_first_bad_line) {
     for (uint64_t seed = 0; seed < 150; seed++) check_one_file(seed, _i);
 }
 
+/* Text after the CR makes the first quotes plain text, so that a later one opens a cell. */
+START_TEST(a_stray_cr_after_a_quote_moves_no_cut) {
+    FILE *out = fopen("keys", "wb");
+    for (int i = 0; i < 40; i++) fputs("k\t\"\t\"\rx\n\"\n", out);
+    fclose(out);
+    struct reader_options options = {.input = {.format = FORMAT_TSV, .column = "1"},
+                                     .rule.type = XORPACK_KEYS_TEXT};
+    struct keys_read whole = read_keys("keys", options, false);
+    ck_assert_msg(!whole.error.status, "%s", whole.error.message);
+    for (options.chunk_size = 64; options.chunk_size < 200; options.chunk_size++) {
+        struct keys_read chunked = read_keys("keys", options, false);
+        ck_assert(!chunked.error.status && tally_equal(chunked.totals.keys, whole.totals.keys));
+    }
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_stray_cr_after_a_quote_moves_no_cut);
     tcase_add_loop_test(tests, any_chunks_give_the_keys_that_were_written_or_the_first_bad_line, 0,
                         COUNT_OF(formats));
 }
