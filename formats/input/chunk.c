@@ -1,5 +1,7 @@
 #include "formats/input/chunk.h"
 
+#include "formats/input/returns.h"
+
 #include <inttypes.h>
 
 struct shown key_complaint(const struct key_rule *rule, struct text key) {
@@ -76,8 +78,7 @@ static xorpack_status refuse_at(const struct chunk *chunk, const char *row, cons
     return error_set(error, BAD_INPUT, "%s:%" PRIu64 ": %s", chunk->name, line, problem);
 }
 
-/* Drops blanks and # lines from the batch. Any other rejected key cuts it short, and is an error.
- */
+/* Drops blanks and # lines. Any other rejected key cuts the batch short, and is an error. */
 static xorpack_status drop_rejected(const struct chunk *chunk, struct hasher *hasher,
                                     const bool *rejected, xorpack_error *error) {
     struct key_batch *keys = &hasher->keys;
@@ -105,6 +106,8 @@ static xorpack_status drop_rejected(const struct chunk *chunk, struct hasher *ha
 xorpack_status chunk_hash(struct chunk *chunk, struct hasher *hasher, xorpack_error *error) {
     enum format format = chunk->dialect->format;
     if (dialect_is_binary(chunk->dialect)) return hash_records(chunk, hasher, error);
+    TRY(returns_refuse_stray(chunk->dialect, chunk->records, chunk->name, chunk->first_line,
+                             error));
 
     struct key_batch *keys = &hasher->keys;
     struct splitter splitter = {chunk->dialect, chunk->records.bytes,

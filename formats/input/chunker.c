@@ -1,5 +1,6 @@
 #include "formats/input/chunker.h"
 
+#include "formats/input/returns.h"
 #include "formats/system.h"
 
 #include <fcntl.h>
@@ -78,7 +79,7 @@ static xorpack_status read_fresh(struct chunker *chunker, uint64_t ticket, struc
         TRY(stream_read(chunker->stream, fresh->bytes, chunker->chunk_size, &fresh->size, error));
         fresh->last = stream_exhausted(chunker->stream);
     }
-    if (chunker->dialect.bare_cr) bare_cr_to_lf(fresh->bytes, fresh->size);
+    if (chunker->dialect.bare_cr) returns_to_newlines(fresh->bytes, fresh->size);
     if (!dialect_is_binary(&chunker->dialect))
         fresh->lines = KERNEL_PICK(count_lines)((struct text){fresh->bytes, fresh->size});
     return XORPACK_OK;

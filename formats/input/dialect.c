@@ -1,6 +1,7 @@
 #include "formats/input/dialect.h"
 
 #include "formats/bundle/signature.h"
+#include "formats/input/returns.h"
 #include "formats/input/split.h"
 
 #include <ctype.h>
@@ -118,19 +119,14 @@ static xorpack_status refuse_hash_counts(struct text head, const struct dialect 
     return XORPACK_OK;
 }
 
-void bare_cr_to_lf(char *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++) bytes[i] = (char)(bytes[i] == '\r' ? '\n' : bytes[i]);
-}
-
 /* Copies the head's whole lines to `scratch`, padded. */
 static struct text whole_lines(struct dialect *dialect, struct text head, bool ended, bool exact,
                                char *scratch) {
     const char *newline = memchr(head.bytes, '\n', head.length);
     dialect->crlf = !exact && newline && newline > head.bytes && newline[-1] == '\r';
-    dialect->bare_cr =
-        !exact && !newline && head.length && memchr(head.bytes, '\r', head.length - 1);
+    dialect->bare_cr = !exact && returns_end_lines(head, dialect->keeps_returns);
     memcpy(scratch, head.bytes, head.length);
-    if (dialect->bare_cr) bare_cr_to_lf(scratch, head.length);
+    if (dialect->bare_cr) returns_to_newlines(scratch, head.length);
     if (ended) scratch[head.length++] = '\n';
     newline = memrchr(scratch, '\n', head.length);
     size_t length = newline ? (size_t)(newline + 1 - scratch) : 0;
@@ -152,7 +148,7 @@ xorpack_status dialect_detect(struct dialect *dialect, struct stream **stream, c
     struct text head;
     *dialect = (struct dialect){
         .format = options->format ? options->format : format_of_name(path),
-        .comment = {options->comment, options->comment ? strlen(options->comment) : 0},
+        .comment = text_of(options->comment),
         .typed = type >= XORPACK_KEYS_HEX,
         .field = options->column,
         .column_option = options->side_list ? "--list-column" : "--column",
@@ -175,9 +171,12 @@ xorpack_status dialect_detect(struct dialect *dialect, struct stream **stream, c
         TRY(stream_peek(*stream, STREAM_LOOKAHEAD, &head, error));
     }
     size_t peeked = head.length;
-    head = whole_lines(dialect, head, (*stream)->ended,
-                       type == XORPACK_KEYS_EXACT && dialect->format == FORMAT_LINES, scratch);
+    bool exact = type == XORPACK_KEYS_EXACT && dialect->format == FORMAT_LINES;
+    dialect->keeps_returns = exact || options->format == FORMAT_LINES;
+    head = whole_lines(dialect, head, (*stream)->ended, exact, scratch);
     if (table) TRY(table_detect(dialect, head, name, options, error));
+    TRY(returns_refuse_stray(dialect, (struct text){head.bytes, dialect->skipped_bytes}, name, 1,
+                             error));
     dialect->skipped_bytes = min_u64(dialect->skipped_bytes, peeked);
     dialect->skipped_lines =
         KERNEL_PICK(count_lines)((struct text){head.bytes, dialect->skipped_bytes});
@@ -187,4 +186,4 @@ xorpack_status dialect_detect(struct dialect *dialect, struct stream **stream, c
                                         : XORPACK_OK;
 }
 
-void dialect_free(struct dialect *dialect) { free((void *)dialect->header.bytes); }
+void dialect_free(struct dialect *dialect) { free((void *)dialect->header.text.bytes); }

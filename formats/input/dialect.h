@@ -1,6 +1,7 @@
 /* How one file is written, found out from its name, its first bytes and the options. */
 #pragma once
 
+#include "formats/input/header.h"
 #include "formats/input/saved.h"
 #include "formats/input/stream.h"
 
@@ -11,15 +12,16 @@ struct dialect {
     enum format format; /* never FORMAT_AUTO */
     bool crlf;          /* lines seem to end in CR LF: only a hint, for speed */
     bool bare_cr;       /* lines end in CR alone */
+    bool keeps_returns; /* a CR in the middle of a line is text */
     struct text comment;
     bool typed; /* the key rule is one under which a # line cannot be a key */
     size_t skipped_bytes, skipped_lines; /* a title and a header, or a binary header */
     /* Tables: */
     char delimiter;
     bool quotes;
-    size_t column;      /* from 0 */
-    size_t width;       /* cells after this many must be empty; 0 for any number */
-    struct text header; /* our own copy, so as to skip it where files were joined */
+    size_t column; /* from 0 */
+    size_t width;  /* cells after this many must be empty; 0 for any number */
+    struct header header;
     /* JSON Lines: */
     const char *field; /* NULL if there must be only one */
     const char *column_option;
@@ -41,13 +43,15 @@ void dialect_free(struct dialect *dialect);
 xorpack_status table_detect(struct dialect *dialect, struct text head, const char *name,
                             const struct input_options *options, xorpack_error *error);
 
-void bare_cr_to_lf(char *bytes, size_t size);
-
 static inline bool text_starts(struct text text, struct text prefix) {
     return text.length >= prefix.length && !memcmp(text.bytes, prefix.bytes, prefix.length);
 }
 
 #define TEXT(literal) ((struct text){literal, sizeof(literal) - 1})
+
+static inline struct text text_of(const char *string) {
+    return (struct text){string, string ? strlen(string) : 0};
+}
 
 static inline struct text text_between(const char *first, const char *end) {
     return (struct text){first, (size_t)(end - first)};

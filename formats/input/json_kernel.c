@@ -173,7 +173,7 @@ static void refuse_line(struct splitter *splitter, const char *object, bool well
 
 void KERNEL(split_json)(struct splitter *splitter, struct key_batch *restrict batch) {
     const struct dialect *dialect = splitter->dialect;
-    const struct text field = {dialect->field, dialect->field ? strlen(dialect->field) : 0};
+    const struct text field = text_of(dialect->field);
     char *scratch = splitter->scratch;
     for (batch->count = 0; splitter->at < splitter->end && batch->count < BATCH_KEYS;) {
         const char *row = splitter->at, *first = skip_space(skip_bom(row)), *at = NULL;

@@ -9,6 +9,13 @@ size_t KERNEL(count_lines)(struct text text) {
     return count;
 }
 
+bool KERNEL(has_lone_return)(struct text text) {
+    const char *at = memchr(text.bytes, '\r', text.length), *end = text.bytes + text.length;
+    uint64_t lone = 0;
+    for (; at && at < end; at += 64) lone |= simd_match(at, '\r') & ~simd_match(at + 1, '\n');
+    return lone;
+}
+
 /* Writes four ends whether or not there are four, because a loop over just those there are would be
  * mispredicted in every block. */
 static size_t find_line_ends(const char *at, const char *end, const char **ends) {

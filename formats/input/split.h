@@ -30,8 +30,11 @@ KERNEL_DECLARE(void, split_lines, struct splitter *splitter, struct key_batch *b
 KERNEL_DECLARE(void, split_table, struct splitter *splitter, struct key_batch *batch);
 KERNEL_DECLARE(void, split_json, struct splitter *splitter, struct key_batch *batch);
 
-/* These two take any text with TEXT_PADDING readable bytes after it. */
+/* These three take any text with TEXT_PADDING readable bytes after it. */
 KERNEL_DECLARE(size_t, count_lines, struct text text);
+
+/* False if every CR has a newline after it. */
+KERNEL_DECLARE(bool, has_lone_return, struct text text);
 
 /* The length of the whole records that the text starts with. */
 KERNEL_DECLARE(size_t, whole_records, const struct dialect *dialect, struct text text);

@@ -1,16 +1,16 @@
 /* Finds a table's delimiter, header and column from its first rows. */
 #include "formats/input/cell.h"
+#include "formats/input/split.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
-enum { SAMPLED_ROWS = 100, TITLE_REACH = 5 };
+enum { SAMPLED_ROWS = 100, TITLE_REACH = 5, LONGEST_TITLE = 20 };
 
 struct row {
     struct text text; /* with its newline */
     size_t cells, filled;
     size_t matches, column; /* cells that bear the wanted name, and the best of them */
-    bool exact, comment;
+    bool exact, comment, after_gap;
 };
 
 struct sample {
@@ -20,7 +20,7 @@ struct sample {
 };
 
 static void match_name(struct row *row, struct text cell, const char *name) {
-    if (cell.length != strlen(name) || strncasecmp(cell.bytes, name, cell.length) != 0) return;
+    if (!header_name_is(cell, text_of(name))) return;
     bool exact = !memcmp(cell.bytes, name, cell.length);
     if (exact > row->exact) row->matches = 0, row->exact = true;
     if (exact == row->exact && !row->matches++) row->column = row->cells;
@@ -64,9 +64,12 @@ static void sample_rows(struct sample *sample, struct dialect dialect, char deli
     sample->delimiter = dialect.delimiter = delimiter;
     sample->count = 0;
     const char *end = head.bytes + head.length;
+    bool gap = false;
     for (const char *at = head.bytes; at < end && sample->count < SAMPLED_ROWS;) {
         struct row row = read_row_or_comment(&dialect, at, end, name);
         at += row.text.length;
+        row.after_gap = gap;
+        gap = !row.filled && row.cells;
         bool banner = row.comment || (name && *skip_bom(row.text.bytes) == '#');
         if (row.matches || (row.filled && !banner)) sample->rows[sample->count++] = row;
     }
@@ -139,6 +142,21 @@ static struct shown list_columns(const struct sample *sample) {
     return show_bytes(names, length);
 }
 
+/* Rows above the header are skipped, but sorting or joining files can put keys there. A title is
+ * narrower than its table, or in a single column is a few lines of words, or has a gap under it. */
+static bool has_data_above(const struct sample *sample, const struct row *header) {
+    size_t above = (size_t)(header - sample->rows), like_data = 0;
+    if (header->after_gap && above <= LONGEST_TITLE) return false;
+    for (const struct row *row = sample->rows; row < header; row++) {
+        struct text text = text_trim(row->text);
+        like_data += header->filled > 1
+                         ? row->cells == header->cells && 2 * row->filled > header->filled
+                         : above > TITLE_REACH || (row->cells == header->cells &&
+                                                   !memchr(text.bytes, ' ', text.length));
+    }
+    return 2 * like_data > above;
+}
+
 static xorpack_status use_header(struct dialect *dialect, const struct sample *sample,
                                  const char *head, const char *name, xorpack_error *error) {
     const struct row *header = find_header(sample);
@@ -150,15 +168,18 @@ static xorpack_status use_header(struct dialect *dialect, const struct sample *s
             error, BAD_INPUT,
             "%s has %zu columns named '%s'; rename one, or drop the header and give %s a number",
             name, header->matches, show(dialect->field).text, dialect->column_option);
+    if (has_data_above(sample, header))
+        return error_set(
+            error, BAD_INPUT,
+            "%s:%zu: the rows above this header look like data, as after sorting or joining; "
+            "move it to the top, or remove them if they are a title",
+            name, 1 + KERNEL_PICK(count_lines)(text_between(head, header->text.bytes)));
     dialect->column = header->column;
     dialect->width = dialect->delimiter == ' ' ? 0 : header->cells;
     dialect->skipped_bytes = (size_t)(header->text.bytes + header->text.length - head);
     if (header->filled < 2) return XORPACK_OK; /* a row just like it could be a key */
     struct text text = text_between(skip_bom(header->text.bytes), head + dialect->skipped_bytes);
-    char *copy = malloc(text.length);
-    if (!copy) return error_no_memory(error);
-    dialect->header = (struct text){memcpy(copy, text.bytes, text.length), text.length};
-    return XORPACK_OK;
+    return header_keep(dialect, text) ? XORPACK_OK : error_no_memory(error);
 }
 
 xorpack_status table_detect(struct dialect *dialect, struct text head, const char *name,

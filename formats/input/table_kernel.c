@@ -129,10 +129,16 @@ void KERNEL(split_table)(struct splitter *splitter, struct key_batch *restrict b
             at = first;
             break;
         }
-        if (UNLIKELY(text.length == dialect.header.length &&
-                     *text.bytes == *dialect.header.bytes) &&
-            text_starts(text, dialect.header))
-            continue;
+        if (UNLIKELY(header_may_name(&dialect.header, row.key.text))) {
+            enum header_likeness likeness = header_compare(splitter->dialect, text, row.key.text);
+            if (likeness == HEADER_REPEATED) continue;
+            if (likeness == HEADER_REORDERED) {
+                splitter_refuse(splitter, "a second header has its columns in another order; give "
+                                          "the files that were joined here one by one");
+                at = first;
+                break;
+            }
+        }
         if (UNLIKELY(row.key.doubled_quotes))
             row.key.text = undouble_quotes(row.key.text, &scratch);
         batch_add(batch, row.key.text, first, at - 1);

@@ -22,6 +22,8 @@ def zstd(data):
 TWINS = [
     ("k.txt", BOM + b" x.test \r\n\r\n" + BOM + b"y.test\xc2\xa0", "", XY),
     ("k.txt", b"x.test\ry.test\r", "", XY),
+    ("k.txt", b"x.test\ry.test\r\rx.test\n", "", XY),
+    ("k.txt", b"x.test\r\r\n\r y.test\r \n", "", XY),
     ("k.txt", b"\xfe\xff" + "x.test\r\nzoë 😀".encode("utf-16-be"), "", ["x.test", "zoë 😀"]),
     ("k.txt", "x.test\ny.test".encode("utf-32"), "", XY),
     ("k.txt", b"#a\nPAR1x\nBZh91AY&SY\nx,y\n\xff\x00\n", "", ["#a", "PAR1x", "BZh91AY&SY", "x,y", b"\xff\x00"]),
@@ -38,6 +40,13 @@ TWINS = [
     ("k.csv", b"host\nx.test\nhost\n", "--column host", ["x.test", "host"]),
     ("k.csv", b'# Feed, daily\n# "host","n"\n"x.test","1"\n"y.test","2"\n# end\n', "--column host --comment #", XY),
     ("k.csv", b"c,n\n#f00,1\n" + BOM + b"c,n\n# 2 rows, 5\n#0f0,2\n#end\n", "--column n --keys int", ["1", "2"]),
+    ("k.csv", b'n,host\r"1\n2",x.test\r3,y.test\r', "--column host", XY),
+    ("k.csv", b'n,host\n"1\r2",x.test\n3,y.test\n', "--column host", XY),
+    ("k.csv", b'n,host\n1,x.test\n"N","Host"\r\n3,y.test\n', "--column host", XY),
+    ("k.csv", b"type,host\nhost,x.test\nhost,host\n,type\n", "--column host", ["x.test", "host", "type"]),
+    ("k.csv", b"Report\nmade,today\nn,host\n1,x.test\n2,y.test\n", "--column host", XY),
+    ("k.csv", b"made,today\n,\nn,host\n1,x.test\n2,y.test\n", "--column host", XY),
+    ("k.csv", b"Blocked hosts\nhost\nx.test\ny.test\n", "--column host", XY),
     ("k.csv", b"n|host\n1|x.test\n2|y.test\n", "--column host", XY),
     ("k.csv", b'"x,1\n', "--column 1 --no-quotes", ['"x']),
     ("k.tsv", b'say\thost\n"Hi" he said\tx.test\n"a\tb"\ty.test\n', "--column host", XY),
@@ -62,6 +71,14 @@ REFUSALS = [
     ("k.csv", b'a,host\n1,"x\n2,y\n', "--column host", "k.csv:2: a quote is never closed"),
     ("k.csv", b'a,host\n1,"x\n' + b"2,y\n" * 400000, "--column host", "k.csv:2: a quote is not closed within 1 MiB"),
     ("k.csv", b'a,host\n1,"x"y\n', "--column host", "k.csv:2: text follows a closing quote"),
+    ("k.csv", b"a.test,1\nhost,n\nx.test,2\n", "--column host", "k.csv:2: the rows above this header look like data"),
+    ("k.csv", b"a.test\nb.test\nhost\nx.test\n", "--column host", "k.csv:3: the rows above"),
+    ("k.csv", b"Al B\n" * 6 + b"name\nZoe C\n", "--column name", "k.csv:7: the rows above"),
+    ("k.csv", b"n,host\n1,x.test\nHost,N\ny.test,2\n", "--column host", "k.csv:3: a second header"),
+    ("k.csv", b"host,n\nx.test,1\ny.test,2\rz.test\n", "--column host", "k.csv:3: a carriage return"),
+    ("k.csv", b"host,n\rx.test,1\ny.test,2\n", "--column host", "k.csv:1: a carriage return"),
+    ("k.txt", b"a\n" * 200000 + b"x.test\ry.test\r", "", "k.txt:200001: a carriage return"),
+    ("k.txt", b"a\nb\n# note\rx.test\n", "--comment #", "k.txt:3: a carriage return"),
     ("k.txt", f"# banner\n{ONE}:31\r\n".encode(), "", "--delimiter : --column 1"),
     ("k.txt", f"{ONE}:31\n".encode(), "--column 1", "--delimiter :"),
     ("k.txt", f"{ONE}\n\n{TWO[:32]}\n".encode(), "--keys hex", "k.txt:3"),
@@ -110,6 +127,9 @@ class Inputs(CommandTest):
 
     def test_exact_keeps_every_byte(self):
         self.assertEqual(self.inspect(self.build(b"a\na\r\n a\nA\n", "--keys", "exact"))["keys"], 4)
+
+    def test_format_lines_keeps_a_carriage_return_in_a_key(self):
+        self.xorpack("query", self.build(b"a\rb\rc\n", "--format", "lines"), "-k", "a\rb\rc")
 
     def test_a_line_of_exactly_the_limit_is_a_key(self):
         self.assertEqual(self.inspect(self.build(["a", "z" * 2**20, "b"]))["keys"], 3)
