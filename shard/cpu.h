@@ -16,9 +16,12 @@ extern enum cpu_path cpu_path;
     result name##_portable(__VA_ARGS__), name##_avx2(__VA_ARGS__), name##_avx512(__VA_ARGS__)
 #define KERNEL_PICK(name)                                                                          \
     (cpu_path == CPU_AVX512 ? name##_avx512 : cpu_path == CPU_AVX2 ? name##_avx2 : name##_portable)
+/* For code that gains only from BMI2, so that the linker drops its third copy. */
+#define SCALAR_PICK(name) (cpu_path == CPU_PORTABLE ? name##_portable : name##_avx2)
 #else
 #define KERNEL_DECLARE(result, name, ...) result name##_portable(__VA_ARGS__)
 #define KERNEL_PICK(name) name##_portable
+#define SCALAR_PICK(name) name##_portable
 #endif
 
 #if defined(KERNEL_AVX512)

@@ -35,7 +35,7 @@ static struct shown key_as_understood(const struct key_rule *rule, struct text k
     key_understand(rule, key, &form);
     if (rule->type == XORPACK_KEYS_INT)
         snprintf(shown.text, sizeof shown.text, "%" PRIu64, form.number);
-    else if (rule->type >= XORPACK_KEYS_HEX) hex_encode(shown.text, form.digest, form.text.length);
+    else if (!key_type_is_text(rule->type)) hex_encode(shown.text, form.digest, form.text.length);
     else shown = show_bytes(form.text.bytes, form.text.length);
     for (char *letter = shown.text; form.fold && *letter; letter++)
         if (*letter >= 'A' && *letter <= 'Z') *letter |= 0x20;

@@ -149,7 +149,7 @@ xorpack_status dialect_detect(struct dialect *dialect, struct stream **stream, c
     *dialect = (struct dialect){
         .format = options->format ? options->format : format_of_name(path),
         .comment = text_of(options->comment),
-        .typed = type >= XORPACK_KEYS_HEX,
+        .typed = !key_type_is_text(type),
         .field = options->column,
         .column_option = options->side_list ? "--list-column" : "--column",
     };

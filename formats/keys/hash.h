@@ -1,7 +1,7 @@
-/* The short cut for ordinary text keys, which loops inline. */
+/* Short cuts for the text keys that their rule leaves as they are. */
 #pragma once
 
-#include "formats/keys/rule.h"
+#include "formats/keys/spelling.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -20,9 +20,43 @@ ALWAYS_INLINE unsigned edge_flags(struct text key) {
            key_edge_flags[(uint8_t)key.bytes[key.length - 1]];
 }
 
-/* True if two table look-ups show that the text rule hashes this key as it is. */
-ALWAYS_INLINE bool is_plain_text(struct text key) {
-    if (UNLIKELY(!key.length)) return false;
-    unsigned flags = edge_flags(key);
-    return !UNLIKELY(flags != BYTE_NO_DIGEST) || (!flags && key.length < SHORTEST_DIGEST_TEXT);
+/* By a key's edge flags, the length below which its rule cannot change it. */
+struct plain_limits {
+    size_t below[4];
+};
+
+/* For the rules that hash text. */
+static inline struct plain_limits plain_limits_for(xorpack_key_type type) {
+    const size_t any = SIZE_MAX;
+    if (type == XORPACK_KEYS_EXACT) return (struct plain_limits){{any, any, any, any}};
+    if (type == XORPACK_KEYS_NOCASE) return (struct plain_limits){{0}};
+    return (struct plain_limits){{[0] = SHORTEST_DIGEST_TEXT, [BYTE_NO_DIGEST] = any}};
 }
+
+/* A key is plain if its rule hashes it as it is. Two table look-ups show that of most. */
+ALWAYS_INLINE bool is_plain_by_edges(const struct plain_limits *limits, struct text key) {
+    return !UNLIKELY(!key.length || key.length >= limits->below[edge_flags(key)]);
+}
+
+/* This finds nearly all of them. */
+ALWAYS_INLINE bool is_plain(const struct plain_limits *limits, struct text key) {
+    return is_plain_by_edges(limits, key) ||
+           (key.length && !(edge_flags(key) & BYTE_MAY_TRIM) && !has_upper(key));
+}
+
+/* XXH3 branches on the length, and keys of mixed lengths make that a coin toss. So a batch is taken
+ * class by class. */
+enum length_class { TO_16, TO_32, TO_64, LONGER };
+
+struct plain_block {
+    const char *const *keys;
+    const size_t *lengths;
+    uint64_t *hashes;
+    uint64_t seed;
+    struct plain_limits limits;
+};
+
+/* Given the numbers of keys of one class, hashes the plain ones and moves the rest to the front.
+ * Returns how many those are. */
+KERNEL_DECLARE(size_t, hash_plain, const struct plain_block *block, enum length_class kind,
+               uint32_t *numbers, size_t count);

@@ -1,7 +1,6 @@
 #define XXH_NO_INLINE_HINTS 1 /* these are the rare paths, and the library must stay small */
 #include "formats/checksum.h"
 #include "formats/keys/hash.h"
-#include "formats/keys/spelling.h"
 
 const char *const key_type_names[KEY_TYPES] = {"any", "text", "nocase", "exact",
                                                "hex", "uuid", "int"};
@@ -76,12 +75,12 @@ ALWAYS_INLINE enum key_verdict understand_uuid(struct text key, struct key_form 
     return decoded ? KEY_OK : KEY_MALFORMED;
 }
 
-enum key_verdict key_understand(const struct key_rule *rule, struct text key,
-                                struct key_form *form) {
+__attribute__((noinline)) enum key_verdict key_understand(const struct key_rule *rule,
+                                                          struct text key, struct key_form *form) {
     xorpack_key_type type = rule->type;
     form->text = key;
     form->fold = false;
-    if (type == XORPACK_KEYS_TEXT && is_plain_text(key)) return KEY_OK;
+
     if (type != XORPACK_KEYS_EXACT && UNLIKELY(key.length && edge_flags(key) & BYTE_MAY_TRIM))
         form->text = key = text_trim(key);
     if (UNLIKELY(!key.length)) return KEY_BLANK;

@@ -67,6 +67,8 @@ static inline uint64_t number_hash_seeded(uint64_t seed, uint64_t number) {
     return number_hash(&hasher, number);
 }
 
+static inline bool key_type_is_text(xorpack_key_type type) { return type < XORPACK_KEYS_HEX; }
+
 /* An empty hex set has no digest length, so no length is wrong for it. */
 static inline bool key_acceptable(const struct key_rule *rule, enum key_verdict verdict) {
     return verdict == KEY_OK || (verdict == KEY_WRONG_LENGTH && !rule->digest_length);

@@ -1,15 +1,16 @@
 /* The queries of xorpack.h. */
 #include "formats/query/set.h"
 
+bool set_ask_any_hash(const xorpack *set, uint64_t hash) { return stack_answer(&set->stack, hash); }
+
 bool set_ask_any_text(const xorpack *set, const void *key, size_t length) {
     uint64_t hash;
-    return !key_hash(set_rule(set), (struct text){key, length}, &hash) &&
-           stack_answer(&set->stack, hash);
+    return !key_hash(set_rule(set), (struct text){key, length}, &hash) && set->ask_hash(set, hash);
 }
 
 bool set_ask_any_number(const xorpack *set, uint64_t number) {
     uint64_t hash;
-    return !key_hash_number(set_rule(set), number, &hash) && stack_answer(&set->stack, hash);
+    return !key_hash_number(set_rule(set), number, &hash) && set->ask_hash(set, hash);
 }
 
 bool xorpack_may_contain(const xorpack *set, const void *key, size_t length) {
@@ -20,8 +21,7 @@ bool xorpack_may_contain_u64(const xorpack *set, uint64_t key) { return set->ask
 
 bool xorpack_may_contain_digest(const xorpack *set, const void *digest, size_t length) {
     uint64_t hash;
-    return !key_hash_digest(set_rule(set), digest, length, &hash) &&
-           stack_answer(&set->stack, hash);
+    return !key_hash_digest(set_rule(set), digest, length, &hash) && set->ask_hash(set, hash);
 }
 
 bool xorpack_key_valid(const xorpack *set, const void *key, size_t length) {

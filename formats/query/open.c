@@ -89,7 +89,8 @@ static xorpack_status load(xorpack *set, const xorpack_options *given, xorpack_e
     frame_reader_free(&reader);
     set->stack = (struct stack){index->layers, set->filters, index->layer_count};
     set->number_hasher = number_hasher_for(index->rule.seed);
-    if (!status) KERNEL_PICK(set_choose_askers)(set);
+    set->plain_limits = plain_limits_for(index->rule.type);
+    if (!status) SCALAR_PICK(set_choose_askers)(set);
     return status;
 }
 

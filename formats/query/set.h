@@ -2,13 +2,16 @@
 #pragma once
 
 #include "formats/bundle/stored.h"
+#include "formats/keys/hash.h"
 #include "formats/query/cascade.h"
 
 struct xorpack {
     /* What a single query needs comes first. */
     bool (*ask_text)(const xorpack *set, const void *key, size_t length);
     bool (*ask_number)(const xorpack *set, uint64_t number);
+    bool (*ask_hash)(const xorpack *set, uint64_t hash);
     struct number_hasher number_hasher;
+    struct plain_limits plain_limits;
     struct filter filters[MAX_LAYERS];
 
     struct stack stack;
@@ -29,7 +32,8 @@ xorpack_status options_read(xorpack_options *out, const xorpack_options *given,
 xorpack_status set_open_fd(xorpack **out, int fd, const char *path, const xorpack_options *options,
                            xorpack_error *error);
 
-/* Points ask_text and ask_number at the leanest code that is right for this file. */
+/* Points the three askers at the leanest code that is right for this file. */
 KERNEL_DECLARE(void, set_choose_askers, xorpack *set);
 bool set_ask_any_text(const xorpack *set, const void *key, size_t length);
 bool set_ask_any_number(const xorpack *set, uint64_t number);
+bool set_ask_any_hash(const xorpack *set, uint64_t hash);

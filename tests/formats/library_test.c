@@ -1,4 +1,5 @@
 /* Every call and option of xorpack.h but the live handle's. */
+#include "formats/query/set.h"
 #include "tests/support/support.h"
 
 #include <inttypes.h>
@@ -29,7 +30,7 @@ static const struct sample {
     {"--keys int --bits 4 --universe asked", "%d"},
 };
 
-static char texts[ASKED][72];
+static char texts[ASKED][150];
 static const char *keys[ASKED];
 static size_t lengths[ASKED];
 static xorpack_error error = {.size = sizeof error};
@@ -131,6 +132,39 @@ START_TEST(single_batch_and_packed_agree_on_every_cpu_path) {
         if (!path) xorpack_may_contain_many(set, keys, lengths, ASKED, expected);
         ck_assert(!memchr(expected, false, MEMBERS) && memchr(expected, false, ASKED));
         check_texts(set, expected);
+        xorpack_close(set);
+    }
+}
+
+/* Digests and words of any length and case, with or without something to trim at either end. */
+static size_t awkward_key(char *key, uint64_t *state) {
+    static const char *const ends[] = {
+        "", "", "", "", " ", "\t", "\xc2\xa0", "\xef\xbb\xbf", "\xc3\xa0", "z"};
+    static const char *const alphabets[] = {"09af", "09afAF", "09afgz.", "09afgzAZ."};
+    const char *alphabet = alphabets[random_below(state, COUNT_OF(alphabets))];
+    char *at = stpcpy(key, ends[random_below(state, COUNT_OF(ends))]);
+    for (uint64_t left = 1 + random_below(state, random_below(state, 2) ? 40 : 140); left--;)
+        *at++ = alphabet[random_below(state, strlen(alphabet))];
+    return (size_t)(stpcpy(at, ends[random_below(state, COUNT_OF(ends))]) - key);
+}
+
+/* The general path defines the rule, and the builder, batches and single queries each cut it short.
+ */
+START_TEST(no_short_cut_changes_a_hash) {
+    static const char *const options[] = {"", "--seed 3", "--keys nocase", "--keys exact"};
+    uint64_t state = 5;
+    for (int i = 0; i < ASKED; i++) keys[i] = texts[i], lengths[i] = awkward_key(texts[i], &state);
+    write_keys("members", ASKED);
+    ck_assert_int_eq(run_xorpack("build members -q -o bundle %s", options[_i]), 0);
+    for (int path = 0; path < cpu_paths(); path++) {
+        cpu_path = path;
+        xorpack *set = open_plainly("bundle");
+        bool answers[ASKED];
+        ck_assert_uint_eq(xorpack_may_contain_many(set, keys, lengths, ASKED, answers), ASKED);
+        for (size_t i = 0; i < ASKED; i++)
+            if (!set_ask_any_text(set, keys[i], lengths[i]) ||
+                !xorpack_may_contain(set, keys[i], lengths[i]))
+                ck_abort_msg("'%s' is missed", keys[i]);
         xorpack_close(set);
     }
 }
@@ -358,6 +392,7 @@ START_TEST(every_status_has_its_own_name) {
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, no_short_cut_changes_a_hash, 0, 4);
     const int all = COUNT_OF(samples);
     tcase_add_loop_test(tests, single_batch_and_packed_agree_on_every_cpu_path, 0, all);
     tcase_add_loop_test(tests, number_answers_as_its_decimal_text, 0, all);
