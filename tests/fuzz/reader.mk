@@ -1,7 +1,7 @@
 # make fuzz-reader SECONDS=900
 READER_FUZZ_SOURCES := tests/fuzz/reader_fuzz.c $(LIBRARY_SOURCES) $(wildcard formats/input/*.c)
 $(BUILD)/reader_fuzz: $(call objects,$(READER_FUZZ_SOURCES))
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ -lzstd -lz -o $@
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ -Wl,--wrap=aligned_alloc,--wrap=free -lzstd -lz -o $@
 
 .PHONY: fuzz-reader
 fuzz-reader:
