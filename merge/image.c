@@ -42,7 +42,7 @@ void image_write(const struct stored *base, const struct stored *patch, const ch
             writer.output.size += layer->frames[i].table_size;
         }
     }
-    view_read_all(&view, threads, write_table, &writer);
+    MUST(view_read_all(&view, threads, write_table, &writer, &error));
     writer_seal(&writer);
     writer_commit(&writer);
 }

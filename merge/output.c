@@ -114,6 +114,14 @@ void read_exactly(int fd, const char *name, uint64_t offset, void *into, size_t 
     if ((size_t)got < size) fatal(EXIT_SYSTEM, "%s shrank while it was read", show(name).text);
 }
 
+size_t read_start(const char *path, void *into, size_t size) {
+    int fd = open_to_read(path, 0);
+    ssize_t got = fd < 0 ? -1 : read_fully(fd, into, size, READ_NEXT);
+    if (got < 0) fatal_errno("read", path);
+    close(fd);
+    return (size_t)got;
+}
+
 void output_write_at(const struct output *output, uint64_t offset, const void *bytes, size_t size) {
     write_vector(output->fd, output->path, offset, &(struct iovec){(void *)bytes, size}, 1);
     /* The disk works while we do, so that the fsync at the end finds little left. */

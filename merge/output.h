@@ -31,6 +31,9 @@ void output_whole(const char *path, mode_t mode, const void *bytes, size_t size)
 void write_vector(int fd, const char *name, uint64_t offset, struct iovec *vector, size_t count);
 void read_exactly(int fd, const char *name, uint64_t offset, void *into, size_t size);
 
+/* Reads up to `size` bytes from the start of a file, and returns how many there were. */
+size_t read_start(const char *path, void *into, size_t size);
+
 /* The caller frees it. */
 char *directory_of(const char *path);
 void directory_sync(const char *directory);

@@ -33,18 +33,15 @@ struct window {
     } held[MAX_LAYERS];
 };
 
-/* Reads and checks one frame of one layer. The table stays until that layer's next frame is read.
- */
-const uint8_t *window_load(struct window *window, const struct view *view, unsigned layer,
-                           uint64_t frame);
-
 /* For 1 to STACK_BATCH hashes that need the same frames. Returns how many answers are true. */
 size_t window_answer(struct window *window, const struct view *view, const uint64_t *hashes,
                      size_t count, bool *answers);
 void window_free(struct window *window);
 
 /* Reads and checks every frame on several threads, and hands it to `take` unless that is NULL. */
-void view_read_all(const struct view *view, unsigned threads,
-                   void (*take)(void *context, unsigned layer, uint64_t frame,
-                                const uint8_t *table),
-                   void *context);
+typedef void table_taker(void *context, unsigned layer, uint64_t frame, const uint8_t *table);
+xorpack_status view_read_all(const struct view *view, unsigned threads, table_taker *take,
+                             void *context, xorpack_error *error);
+
+/* The same for one file, only for its checksums. */
+xorpack_status file_check_all(const struct stored *file, unsigned threads, xorpack_error *error);

@@ -34,6 +34,23 @@ struct layer *base_add(struct job *job, struct writer *writer, uint64_t sized_fo
     return layer;
 }
 
+/* If the share is the whole set, the job keeps what is left of it for the corrections. */
+static struct base_totals base_build_excluding(struct job *job, struct shards_job *shards,
+                                               bool whole) {
+    struct range range =
+        range_of_prefixes(shards->first_frame, shards->end_frame, shards->layer->frame_bits);
+    struct sieve sieve = {
+        .from = shards->keys, .except = job->lists[LIST_EXCLUDE], .range = &range};
+    struct sieved sieved;
+    store_free(job->kept);
+    shards->keys = sieve_to_store(sieve, &sieved);
+    job->kept = whole ? shards->keys : NULL;
+    bool fitted = shards_build(shards);
+    if (fitted) require_none_lost(sieved.kept, shards->layer->keys);
+    if (!whole) store_free(shards->keys);
+    return (struct base_totals){shards->distinct, sieved.seen, sieved.from, !fitted};
+}
+
 struct base_totals base_build(struct job *job, struct writer *writer, uint64_t sized_for,
                               unsigned task, unsigned tasks) {
     struct layer *layer = base_add(job, writer, sized_for);
@@ -47,21 +64,9 @@ struct base_totals base_build(struct job *job, struct writer *writer, uint64_t s
         .output = &writer->output,
         .report = &job->report,
     };
-    struct sieved sieved = {0};
-    if (job->lists[LIST_EXCLUDE]) {
-        struct range range =
-            range_of_prefixes(shards.first_frame, shards.end_frame, layer->frame_bits);
-        store_free(job->kept);
-        job->kept = shards.keys = sieve_to_store((struct sieve){.from = shards.keys,
-                                                                .except = job->lists[LIST_EXCLUDE],
-                                                                .range = &range},
-                                                 &sieved);
-    }
+    if (job->lists[LIST_EXCLUDE]) return base_build_excluding(job, &shards, tasks == 1);
     bool fitted = shards_build(&shards);
-    if (!job->lists[LIST_EXCLUDE])
-        return (struct base_totals){sized_for, shards.seen, layer->keys, !fitted};
-    if (fitted) require_none_lost(sieved.kept, layer->keys);
-    return (struct base_totals){sized_for, sieved.seen, sieved.from, !fitted};
+    return (struct base_totals){sized_for, shards.seen, layer->keys, !fitted};
 }
 
 void build_finish(struct job *job, struct writer *writer, struct base_totals base) {

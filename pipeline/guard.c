@@ -2,13 +2,11 @@
 
 #include "formats/bundle/stored.h"
 #include "formats/input/saved.h"
-#include "formats/system.h"
 #include "merge/output.h"
 #include "pipeline/progress.h"
 #include "pipeline/report.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static bool same_inode(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
@@ -30,11 +28,7 @@ static size_t read_head(const char *path, char head[SAVED_HEADER_SIZE]) {
     if (stat(path, &status)) return 0;
     if (!S_ISREG(status.st_mode))
         fatal(EXIT_REFUSED, "%s is not a regular file, so it is not replaced", show(path).text);
-    int fd = open_to_read(path, 0);
-    ssize_t size = fd < 0 ? -1 : read_fully(fd, head, SAVED_HEADER_SIZE, 0);
-    if (size < 0) fatal_errno("read", path);
-    close(fd);
-    return (size_t)size;
+    return read_start(path, head, SAVED_HEADER_SIZE);
 }
 
 void guard_foreign(const char *path, enum product product, bool force) {

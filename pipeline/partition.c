@@ -1,12 +1,10 @@
 #include "pipeline/partition.h"
 
 #include "formats/bundle/signature.h"
-#include "formats/system.h"
 #include "pipeline/progress.h"
 #include "pipeline/sweep.h"
 
 #include <omp.h>
-#include <unistd.h>
 
 enum { USUAL_WINDOW_LOG = 23, MAX_WINDOW_LOG = 31, BYTES_A_THREAD = 512 << 10 };
 
@@ -99,14 +97,11 @@ void keys_imply_rule(const struct keys *keys, struct key_rule *rule) {
             rule->type = XORPACK_KEYS_INT;
         if (!S_ISREG(file->status.st_mode) || input_is_stdin(file)) continue;
         char head[SAVED_HEADER_SIZE];
-        int fd = open_to_read(file->path, 0);
-        ssize_t size = fd < 0 ? -1 : read_fully(fd, head, sizeof head, 0);
-        if (size < 0) fatal_errno("read", file->path);
-        close(fd);
-        if (file_kind_of(head, (size_t)size) != FILE_HASHES) continue;
+        size_t size = read_start(file->path, head, sizeof head);
+        if (file_kind_of(head, size) != FILE_HASHES) continue;
         struct saved_header header;
-        MUST(saved_header_decode(&header, (struct text){head, (size_t)size}, show(file->path).text,
-                                 &error));
+        MUST(
+            saved_header_decode(&header, (struct text){head, size}, show(file->path).text, &error));
         *rule = header.rule;
         return;
     }

@@ -15,10 +15,9 @@ static const struct flag verify_flags[] = {
 
 static void verify_checksums(const char *path, unsigned threads) {
     struct stored file;
-    struct view view = {0};
+
     MUST(stored_open(&file, path, &error));
-    view_add_file(&view, &file);
-    view_read_all(&view, threads, NULL, NULL);
+    MUST(file_check_all(&file, threads, &error));
     stored_close(&file);
 }
 

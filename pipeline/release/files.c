@@ -33,13 +33,10 @@ bool path_exists(const char *path) {
 
 char *small_file_read(const char *path, size_t most, size_t *size) {
     char *text = allocate(most + 1, 1);
-    int fd = open_to_read(path, 0);
-    ssize_t got = fd < 0 ? -1 : read_fully(fd, text, most + 1, READ_NEXT);
-    if (got < 0) fatal_errno("read", path);
-    if ((size_t)got > most)
+    size_t got = read_start(path, text, most + 1);
+    if (got > most)
         fatal(EXIT_REFUSED, "%s is over %zu bytes, so it is the wrong file", show(path).text, most);
-    close(fd);
-    if (size) *size = (size_t)got;
+    if (size) *size = got;
     return text;
 }
 

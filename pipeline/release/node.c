@@ -1,9 +1,8 @@
 #include "pipeline/release/node.h"
 
-#include "merge/buffer.h"
+#include "merge/view.h"
 #include "merge/writer.h"
 #include "pipeline/release/files.h"
-#include "shard/packing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -47,24 +46,8 @@ static void require_acceptable(const struct node *node, const struct manifest *o
               age, node->max_age);
 }
 
-static xorpack_status check_tables(const struct stored *image, xorpack_error *error) {
-    const struct index *index = &image->index;
-    struct frame_reader reader = {0};
-    struct buffer table = {0};
-    xorpack_status status = XORPACK_OK;
-    for (const struct layer *layer = index->layers; layer < index->layers + index->layer_count;
-         layer++)
-        for (uint64_t i = 0; !status && i < layer_frames(layer); i++)
-            status = stored_read_frame(
-                image, &reader, layer, i,
-                buffer_room(&table, layer->frames[i].table_size + PACKING_SLACK), error);
-    buffer_free(&table);
-    frame_reader_free(&reader);
-    return status;
-}
-
 /* The image itself is asked, not the state, so that one that is lost or damaged is made again. */
-static bool image_is_right(const char *path, const struct generation *wanted) {
+static bool image_is_right(const char *path, const struct generation *wanted, unsigned threads) {
     int fd = open_if_present(path);
     if (fd < 0) return false;
     struct stored image;
@@ -73,7 +56,7 @@ static bool image_is_right(const char *path, const struct generation *wanted) {
     xorpack_status status = stored_open_fd(&image, fd, path, &error);
     if (!status) generation_describe(&found, &image.index);
     bool same = id_equal(found.content, wanted->content) && image.index.kind == FILE_IMAGE;
-    if (same) status = check_tables(&image, &error);
+    if (same) status = file_check_all(&image, threads, &error);
     if (status == XORPACK_ERROR_IO || status == XORPACK_ERROR_MEMORY) fatal_error(&error);
     stored_close(&image);
     return same && !status;
@@ -113,7 +96,7 @@ bool node_sync(struct node *node, struct mirror *mirror) {
     const struct generation *wanted = node->state.generations;
     struct path image = path_join(node->directory, IMAGE_FILE);
     directory_prune(node->directory, is_kept, &node->state);
-    bool stale = !image_is_right(image.text, wanted);
+    bool stale = !image_is_right(image.text, wanted, node->threads);
     if (stale) mirror_download(mirror, &wanted->bundle, node->directory);
     if (stale && *wanted->patch.name) mirror_download(mirror, &wanted->patch, node->directory);
 

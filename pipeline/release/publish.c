@@ -25,16 +25,14 @@ static void settle_name(struct publisher *publisher, const char *name) {
               show(publisher->directory).text, live->name, name);
 }
 
-/* `path` is the filter as nodes will serve it. Every checksum is read, so that no damage is signed.
- */
+/* `path` is the filter as nodes will serve it. All of it is read, so that no damage is signed. */
 static void pass_gates(const struct publisher *publisher, const struct publication *publication,
                        const struct stored *filter, const char *path,
                        struct generation *candidate) {
-    struct view view = {0};
+
     generation_describe(candidate, &filter->index);
     gates_check_figures(&publication->gates, candidate, &publisher->manifest);
-    view_add_file(&view, filter);
-    view_read_all(&view, publication->machine.threads, NULL, NULL);
+    MUST(file_check_all(filter, publication->machine.threads, &error));
     gates_check_lists(&publication->gates, path, &publication->machine);
 }
 
