@@ -4,8 +4,8 @@ SOVERSION := 1
 # `make deps` installs while this file is read, so that even under -j the compiler is there first.
 BUILD_PACKAGES := gcc libc6-dev libzstd-dev libxxhash-dev zlib1g-dev libjansson-dev libsodium-dev \
 	libcurl4-openssl-dev
-TEST_PACKAGES := check pkg-config python3 g++ binutils openssl curl zstd time parallel jq minisign nginx-light prometheus \
-	systemd shellcheck mandoc
+TEST_PACKAGES := check pkg-config python3 g++ binutils openssl curl zstd time parallel jq minisign \
+	nginx-light prometheus systemd shellcheck mandoc bsdextrautils
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 $(shell .make/deps $(BUILD_PACKAGES) $(if $(filter test%,$(MAKECMDGOALS)),$(TEST_PACKAGES)) >&2)
 $(if $(filter 0,$(.SHELLSTATUS)),,$(error the packages could not be installed))

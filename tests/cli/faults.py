@@ -12,6 +12,13 @@ FAULTS += [(call, "interrupt") for call in ("open", "read", "write", "fsync", "c
 FAULTS += [("read", "short"), ("write", "short")]
 
 
+def fault_environment(call, kind, nth):
+    """See tests/faults/inject.c."""
+    return {"LD_PRELOAD": str(BUILD / "tests" / ("inject-sanitized.so" if SANITIZED else "inject.so")),
+            "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0", "OMP_WAIT_POLICY": "passive",
+            "FAULT_CALL": call, "FAULT_KIND": kind, "FAULT_NTH": str(nth)}
+
+
 class FaultTest(CommandTest):
     """A command writes only under out/, which is put back before each run."""
 
@@ -21,10 +28,7 @@ class FaultTest(CommandTest):
 
     def inject(self, command, call="none", kind="error", nth=0):
         self.write("log", "")
-        result = self.xorpack(*command, code=None, env={
-            "LD_PRELOAD": str(BUILD / "tests" / ("inject-sanitized.so" if SANITIZED else "inject.so")),
-            "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0", "OMP_WAIT_POLICY": "passive",
-            "FAULT_LOG": "log", "FAULT_CALL": call, "FAULT_KIND": kind, "FAULT_NTH": str(nth)})
+        result = self.xorpack(*command, code=None, env={**fault_environment(call, kind, nth), "FAULT_LOG": "log"})
         return result, [line.split("\t") for line in self.read("log").decode().splitlines()]
 
     def files(self):

@@ -1,6 +1,8 @@
 """The nightly job, the edge job, and their units and alerts."""
 import fcntl
+import hashlib
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -116,6 +118,36 @@ class Jobs(ReleaseTest):
         self.assertEqual(after["exit_code"], 2)
         for name in "last_success_timestamp_seconds", "generation", "keys":
             self.assertEqual(after[name], before[name])
+
+    def recipe(self, title):
+        """The shell blocks of a recipe in the manual, with their paths moved into the test's directory."""
+        section = (ROOT / "docs/operations.md").read_text().split(f"## Recipe: {title}")[1].split("\n## ")[0]
+        blocks = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
+        return [re.sub(r"/(srv|etc|var)/", r"\1/", block) for block in blocks]
+
+    def test_the_recipe_for_breached_passwords(self):
+        settings, lookup = self.recipe("breached passwords")
+        digests = [hashlib.sha1(password.encode()).hexdigest() for password in ["password", *keys(1000)]]
+        export = sorted(f"{digest.upper()}:7\r" for digest in digests)
+        for name in "srv/export/passwords.txt", "passwords.sorted":
+            self.write(name, export)
+        self.write("etc/xorpack/passwords.canaries", digests[:1])
+        self.write("done", "")
+        self.configure(settings, "NODE_DIR=var/lib/xorpack/passwords")
+        self.job("nightly")
+        self.job("edge")
+        for password, breached in ("password", True), ("never seen", False):
+            env = {"PATH": f"{XORPACK.parent}:{os.environ['PATH']}", "password": password}
+            self.assertEqual("breached" in self.tool("bash", "-c", lookup, env=env), breached)
+
+    def test_the_recipe_for_a_blocklist(self):
+        self.write("srv/export/domains.csv", ["rank,Domain", *(f"{rank},Host{rank}.test" for rank in range(1000))])
+        self.write("etc/xorpack/domains.allow", ["HOST7.test"])
+        self.write("done", "")
+        self.configure(*self.recipe("a domain blocklist"))
+        self.job("nightly")
+        self.job("edge")
+        self.assertEqual([self.matches("node/current.xpk", [f"host{rank}.test"]) for rank in (6, 7)], [1, 0])
 
     def test_lock_and_bad_settings(self):
         with open(self.dir / self.write("the state/.job.lock", "")) as lock:

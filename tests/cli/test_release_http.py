@@ -1,41 +1,17 @@
 """sync over HTTP: from nginx, and from a server that misbehaves."""
 import http.server
-import os
-import shutil
-import socket
 import ssl
 import subprocess
 import sys
 import threading
-import time
 
 from harness import BUILD, ROOT, keys
 
 sys.path.append(str(ROOT / "tests/release"))
 from releases import ReleaseTest
 
-NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin") or "nginx"
-
 
 class Nginx(ReleaseTest):
-    def start_nginx(self):
-        # Bound but not listening, this keeps the port from others and lets nginx have it.
-        holder = socket.socket()
-        self.addCleanup(holder.close)
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        address = "%s:%d" % holder.getsockname()
-        temporary = "".join(f"{kind}_temp_path tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        self.write("nginx.conf", f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ {temporary}"
-                                 f" access_log off; server {{ listen {address}; root .; }} }}")
-        nginx = subprocess.Popen([NGINX, "-p", self.dir, "-c", "nginx.conf", "-e", "stderr"])
-        self.addCleanup(nginx.wait)
-        self.addCleanup(nginx.kill)
-        while not (self.dir / "nginx.pid").exists():  # written once it listens
-            self.assertIsNone(nginx.poll(), "nginx did not start")
-            time.sleep(0.01)
-        return f"http://{address}/rel/"
-
     def test_three_nights_under_a_live_reader(self):
         url, common = self.start_nginx(), 999000
         self.publish(self.build(keys(common + 1000), output="0.xpkz", name="0.txt"))

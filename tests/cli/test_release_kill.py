@@ -1,11 +1,11 @@
 """SIGKILL before each call that changes the disk."""
 import itertools
-import os
 import shutil
 import signal
 import sys
 
-from harness import BUILD, ROOT
+from faults import fault_environment
+from harness import ROOT
 
 sys.path.append(str(ROOT / "tests/release"))
 from releases import ReleaseTest
@@ -30,9 +30,7 @@ class Killed(ReleaseTest):
             for name in "rel", "node":
                 shutil.rmtree(self.dir / name)
                 shutil.copytree(self.dir / f"{name}.before", self.dir / name)
-            env = {"LD_PRELOAD": str(BUILD / "tests/release/kill_at.so"), "KILL_AT": str(call),
-                   "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
-            code = self.xorpack(*command, env=env, code=None).returncode
+            code = self.xorpack(*command, env=fault_environment("change", "error", call), code=None).returncode
             if code == 0:
                 return self.assertGreater(call, 12)
             self.assertEqual(code, -signal.SIGKILL)
@@ -50,12 +48,18 @@ class Killed(ReleaseTest):
             self.assert_no_strays("rel")
         self.assertEqual(seen, {self.old, self.new})
 
-    def test_sync(self):
+    def check_sync(self, source):
         self.publish(*self.files)
         seen = set()
-        for _ in self.each_kill(["sync", "rel", "--into", "node", "--public-key", "a.pub"]):
+        for _ in self.each_kill(["sync", source, "--into", "node", "--public-key", "a.pub"]):
             seen.add(self.served())
-            self.sync()
+            self.sync(source=source)
             self.assertEqual(self.read("node/current.xpk"), self.read("new.xpk"))
             self.assert_no_strays("node")
         self.assertEqual(seen, {self.old, self.new})
+
+    def test_sync_from_a_directory(self):
+        self.check_sync("rel")
+
+    def test_sync_over_http(self):
+        self.check_sync(self.start_nginx())

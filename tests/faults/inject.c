@@ -1,12 +1,15 @@
 /* Preloaded into the command to make one call go wrong.
  *
- *   FAULT_CALL   allocate, open, read, write, fsync, rename or close; or spill or table, to flip a
- * bit FAULT_NTH    which of those calls, from 1 FAULT_KIND   error, interrupt or short FAULT_LOG
- * gets "fired", and a line for each fsync and rename
+ * - FAULT_CALL: allocate, open, read, write, fsync, rename or close. With spill or table a bit is
+ *   flipped. With change, SIGKILL comes before a call that writes, syncs, renames or removes.
+ * - FAULT_NTH: which of those calls, from 1.
+ * - FAULT_KIND: error, interrupt or short.
+ * - FAULT_LOG: a file that gets "fired", and a line for each fsync and rename.
  */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -44,6 +47,10 @@ static enum fault fault(const char *call, int cause) {
     note("fired", "", "");
     errno = strcmp(kind, "interrupt") ? cause : EINTR;
     return strcmp(kind, "short") ? FAIL : SHORT;
+}
+
+static void before_change(void) {
+    if (fault("change", 0)) raise(SIGKILL);
 }
 
 struct path {
@@ -104,6 +111,7 @@ ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset) {
 }
 
 ssize_t pwritev(int fd, const struct iovec *vector, int count, off_t offset) {
+    before_change();
     if (strstr(path_of(fd).text, "xorpack-spill") && fault("spill", 0))
         *(char *)vector->iov_base ^= 1;
     enum fault chosen = fault("write", ENOSPC);
@@ -113,16 +121,25 @@ ssize_t pwritev(int fd, const struct iovec *vector, int count, off_t offset) {
 }
 
 int fsync(int fd) {
+    before_change();
     if (fault("fsync", EIO)) return -1;
     note("fsync", path_of(fd).text, "");
     return 0; /* the order is what is tested, and the disk need not be waited for */
 }
 
 int rename(const char *from, const char *to) {
+    before_change();
     if (fault("rename", EIO)) return -1;
     note("rename", from, to);
     return renameat(AT_FDCWD, from, AT_FDCWD, to);
 }
+
+int unlinkat(int directory, const char *path, int flags) {
+    before_change();
+    return (int)syscall(SYS_unlinkat, directory, path, flags);
+}
+
+int unlink(const char *path) { return unlinkat(AT_FDCWD, path, 0); }
 
 int close(int fd) {
     long result = syscall(SYS_close, fd);

@@ -3,11 +3,15 @@ import base64
 import hashlib
 import json
 import os
+import shutil
+import socket
 import subprocess
+import time
 
 from harness import CommandTest, keys
 
 COUNT = 20000
+NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin") or "nginx"
 os.environ["no_proxy"] = "127.0.0.1"
 
 
@@ -23,6 +27,24 @@ class ReleaseTest(CommandTest):
         result = subprocess.run(command, cwd=self.dir, capture_output=True, text=True, check=False, **options)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         return result.stdout + result.stderr
+
+    def start_nginx(self):
+        # Bound but not listening, this keeps the port from others and lets nginx have it.
+        holder = socket.socket()
+        self.addCleanup(holder.close)
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        address = "%s:%d" % holder.getsockname()
+        temporary = "".join(f"{kind}_temp_path tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        self.write("nginx.conf", f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ {temporary}"
+                                 f" access_log off; server {{ listen {address}; root .; }} }}")
+        nginx = subprocess.Popen([NGINX, "-p", self.dir, "-c", "nginx.conf", "-e", "stderr"])
+        self.addCleanup(nginx.wait)
+        self.addCleanup(nginx.kill)
+        while not (self.dir / "nginx.pid").exists():  # written once it listens
+            self.assertIsNone(nginx.poll(), "nginx did not start")
+            time.sleep(0.01)
+        return f"http://{address}/rel/"
 
     def bundle(self, night, count=COUNT):
         """Each night drops 20 keys and adds 20."""
