@@ -4,6 +4,8 @@
 #include "formats/input/dialect.h"
 #include "shard/simd.h"
 
+#define USUAL_DELIMITERS ",;\t"
+
 struct cell {
     struct text text; /* without its quotes */
     bool doubled_quotes;

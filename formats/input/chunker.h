@@ -1,7 +1,7 @@
 /* One open file, cut into chunks of whole records.
  *
  * A plain file's chunks are read side by side. Then, in turn, each thread puts before its chunk the
- * unfinished record that the last one left, and leaves its own. Any other file is read in turn too.
+ * unfinished record that the last one left, and leaves its own. Other files are read in turn too.
  */
 #pragma once
 

@@ -19,8 +19,9 @@ struct dialect {
     /* Tables: */
     char delimiter;
     bool quotes;
-    size_t column; /* from 0 */
-    size_t width;  /* cells after this many must be empty; 0 for any number */
+    bool doubts_lone_cells; /* rows have several cells, and the user named no delimiter */
+    size_t column;          /* from 0 */
+    size_t width;           /* cells after this many must be empty; 0 for any number */
     struct header header;
     /* JSON Lines: */
     const char *field; /* NULL if there must be only one */

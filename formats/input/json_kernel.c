@@ -1,6 +1,5 @@
 /* One top-level field from each line of JSON. Numbers are taken as written, so large ones stay
- * exact. Other fields are skipped: their strings and brackets must close, and no more is checked.
- */
+ * exact. Other fields are skipped: only that their strings and brackets close is checked. */
 #include "formats/input/cell.h"
 #include "formats/input/split.h"
 #include "formats/keys/spelling.h"

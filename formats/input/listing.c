@@ -27,7 +27,6 @@ static int is_data(const struct dirent *entry) {
 
 /* Not fts, which takes a failed readdir for the end. An entry that cannot be read is an error and
  * never a skip, since its keys would be missing. The system's limit on links ends any loop. */
-
 static xorpack_status add_path(struct input_list *list, const char *path, bool named,
                                xorpack_error *error) {
     struct stat status;

@@ -13,8 +13,7 @@ struct hashed_batch {
 
 struct sink {
     void (*take)(void *context, const struct hashed_batch *batch);
-    void (*flush)(
-        void *context); /* if in_order: after each chunk, one thread at a time, in input order */
+    void (*flush)(void *context); /* if in_order: after each chunk, in input order */
     void *context;
 };
 

@@ -38,6 +38,19 @@ static const char *count_quoted_returns(const struct dialect *dialect, const cha
     return cells.at;
 }
 
+#define MIXED_ENDS                                                                                 \
+    "a carriage return in the middle of a line. If the line ends are mixed, "                      \
+    "convert them: tr '\\r' '\\n'. If it is text, "
+
+static const char *complaint(const struct dialect *dialect, struct text row) {
+    if (memmem(row.bytes, row.length + 1, "\r\0\n", 3))
+        return "UTF-16 in the middle of other text, as PowerShell's >> leaves it; write the whole "
+               "file in one encoding";
+    return dialect->format == FORMAT_LINES ? MIXED_ENDS "use --format lines"
+           : dialect->quotes               ? MIXED_ENDS "quote its cell"
+                                           : MIXED_ENDS "remove it";
+}
+
 xorpack_status returns_refuse_stray(const struct dialect *dialect, struct text records,
                                     const char *name, uint64_t first_line, xorpack_error *error) {
     if (dialect->keeps_returns || !KERNEL_PICK(has_lone_return)(records)) return XORPACK_OK;
@@ -45,15 +58,11 @@ xorpack_status returns_refuse_stray(const struct dialect *dialect, struct text r
     for (const char *row = records.bytes, *next; row < end; row = next) {
         size_t quoted = 0;
         next = count_quoted_returns(dialect, row, end, &quoted);
-        if (count_returns(text_trim(text_between(row, next))) <= quoted) continue;
-        return error_set(error, BAD_INPUT,
-                         "%s:%" PRIu64 ": a carriage return in the middle of a line. If the line "
-                         "ends are mixed, convert them: tr '\\r' '\\n'. If it is text, %s",
-                         name,
-                         first_line + KERNEL_PICK(count_lines)(text_between(records.bytes, row)),
-                         dialect->format == FORMAT_LINES ? "use --format lines"
-                         : dialect->quotes               ? "quote its cell"
-                                                         : "remove it");
+        struct text text = text_trim(text_between(row, next));
+        if (count_returns(text) <= quoted) continue;
+        uint64_t line = first_line + KERNEL_PICK(count_lines)(text_between(records.bytes, row));
+        return error_set(error, BAD_INPUT, "%s:%" PRIu64 ": %s", name, line,
+                         complaint(dialect, text));
     }
     return XORPACK_OK;
 }

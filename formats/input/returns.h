@@ -1,6 +1,5 @@
 /* Carriage returns with no newline after them. Where they are the usual line end, they are taken as
- * that. Among newlines one may end a line or be part of a key, and either guess could lose a key.
- */
+ * that. Among newlines one may end a line or be text, and either guess could lose a key. */
 #pragma once
 
 #include "formats/input/dialect.h"

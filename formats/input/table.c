@@ -115,7 +115,7 @@ static xorpack_status choose_delimiter(struct sample *sample, const struct diale
                                        xorpack_error *error) {
     char best = ',', rival = 0;
     size_t best_fitness = 0;
-    for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
+    for (const char *delimiter = USUAL_DELIMITERS "|"; *delimiter; delimiter++) {
         if (*delimiter == '|' && best_fitness && !column)
             break; /* a last resort: it is common in text */
         sample_rows(sample, *dialect, *delimiter, head, column);
@@ -202,14 +202,16 @@ xorpack_status table_detect(struct dialect *dialect, struct text head, const cha
     if (delimiter) sample_rows(&sample, *dialect, delimiter, head, wanted);
     else TRY(choose_delimiter(&sample, dialect, head, wanted, name, error));
     dialect->delimiter = sample.delimiter;
+    size_t votes;
+    const struct row *typical = typical_row(&sample, &votes);
+    dialect->doubts_lone_cells = votes && !options->delimiter;
 
     if (numbered) return dialect->column = strtoul(column, NULL, 10) - 1, XORPACK_OK;
     if (wanted && sample.count) return use_header(dialect, &sample, first, name, error);
     if (wanted)
         return dialect->column = SIZE_MAX, XORPACK_OK; /* an empty part: any row is an error */
-    size_t votes;
     dialect->width = 1;
-    if (!sample.count || typical_row(&sample, &votes)->filled < 2) return XORPACK_OK;
+    if (!sample.count || typical->filled < 2) return XORPACK_OK;
     return error_set(error, BAD_INPUT,
                      "%s has several columns: %s. Choose one with %s NAME or %s N, or take whole "
                      "lines with %s lines",

@@ -84,6 +84,22 @@ static bool holds_nothing(const struct dialect *dialect, struct text row) {
     return true;
 }
 
+/* As where files were joined: taken for one cell, the row would hide its key. */
+static bool has_another_delimiter(struct text row) {
+    row = text_trim(row);
+    bool found = false;
+    for (const char *usual = USUAL_DELIMITERS; *usual; usual++)
+        found |= !!memchr(row.bytes, *usual, row.length);
+    return found && row.bytes[0] != '"';
+}
+
+ALWAYS_INLINE bool is_misshapen(const struct dialect *dialect, struct parsed_row row,
+                                struct text text) {
+    return row.ending != CELL_LAST || row.cells <= dialect->column || row.too_wide ||
+           text.length > MAX_LINE + 1 ||
+           (row.cells == 1 && dialect->doubts_lone_cells && has_another_delimiter(text));
+}
+
 static void refuse_row(struct splitter *splitter, struct parsed_row row, struct text text) {
     const struct dialect *dialect = splitter->dialect;
     if (row.ending == CELL_UNCLOSED)
@@ -103,6 +119,11 @@ static void refuse_row(struct splitter *splitter, struct parsed_row row, struct 
                         "the row has several cells; choose one with %s N, or take whole lines with "
                         "--format lines",
                         dialect->column_option);
+    else if (row.cells > dialect->column)
+        splitter_refuse(splitter,
+                        "the row seems to have another delimiter than '%s'; mend it, or name that "
+                        "one with --delimiter",
+                        show_bytes(&dialect->delimiter, 1).text);
     else
         splitter_refuse(
             splitter, "the row '%s' has no column %.80s; mend it, or use --comment or --delimiter",
@@ -122,8 +143,7 @@ void KERNEL(split_table)(struct splitter *splitter, struct key_batch *restrict b
         }
         struct parsed_row row = parse_row(&dialect, &at, end);
         struct text text = text_between(skip_bom(first), at);
-        if (UNLIKELY(row.ending != CELL_LAST || row.cells <= dialect.column || row.too_wide ||
-                     text.length > MAX_LINE + 1)) {
+        if (UNLIKELY(is_misshapen(&dialect, row, text))) {
             if (row.ending == CELL_LAST && holds_nothing(&dialect, text)) continue;
             refuse_row(splitter, row, text);
             at = first;
