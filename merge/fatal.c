@@ -44,9 +44,7 @@ static void on_abort(int number) {
     _exit(EXIT_SYSTEM);
 }
 
-/* GNU OpenMP calls exit(1) when it gets no thread or memory, and 1 means something else to our
- * users.
- */
+/* GNU OpenMP calls exit(1) when it gets no thread or memory, and our 1 means "not found". */
 static void on_exit_call(void) {
     if (!disarmed) fatal(EXIT_SYSTEM, "a library stopped the run; try fewer --threads");
 }

@@ -5,8 +5,7 @@
 #include <inttypes.h>
 
 enum {
-    ADDITION_EXTRA_BITS =
-        6, /* every key that is not in the set meets that layer: 1/64 more matches */
+    ADDITION_EXTRA_BITS = 6, /* every stranger meets that layer: 1/64 more matches */
     NEGLIGIBLE_BITS = 4096,
 };
 

@@ -11,8 +11,7 @@ void guard_inputs(const char *path, const struct input_list *inputs);
 /* Not a file that is something other than this product of ours, without --force. */
 void guard_foreign(const char *path, enum product product, bool force);
 
-/* Not a set of keys with an empty one, which is what a failed download leads to, without --force.
- */
+/* Not a set of keys with an empty one, as a failed download leaves, without --force. */
 void guard_emptying(const char *path, uint64_t keys, bool force);
 
 /* Not another output of the same run. Either may be NULL. */

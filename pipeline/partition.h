@@ -30,6 +30,5 @@ struct reader_totals keys_read(const struct keys *keys, struct key_rule *rule,
 
 struct reader_totals partition(const struct keys *keys, struct key_rule *rule, struct store *store);
 
-/* Changes the rule to that of saved hashes or raw numbers among the first files, if there are any.
- */
+/* Changes the rule to that of any saved hashes or raw numbers among the first files. */
 void keys_imply_rule(const struct keys *keys, struct key_rule *rule);

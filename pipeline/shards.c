@@ -136,7 +136,6 @@ static void dismiss(void *state) {
     ZSTD_freeCCtx(worker->compressor);
     ZSTD_freeDCtx(worker->decompressor);
     buffer_free(&worker->table);
-
     buffer_free(&worker->failures);
 }
 

@@ -1,5 +1,4 @@
-/* Loads a sweep's units: from buckets into leaves, in bounded memory however many duplicates come.
- */
+/* Loads a sweep's units: from buckets into leaves, in bounded memory despite duplicates. */
 #pragma once
 
 #include "pipeline/sweep.h"

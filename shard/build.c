@@ -34,8 +34,7 @@ void shard_build(struct shard_builder *builder, const struct recipe *recipe, uin
 
     void *scratch = builder->scratch(builder->owner, distinct_scratch_size(count));
     outcome->keys = distinct_keep(hashes, count, scratch);
-    if (outcome->keys <
-        count) { /* an attempt made so far was on the wrong set: it does not count */
+    if (outcome->keys < count) { /* any attempt so far was on the wrong set */
         outcome->attempt_count = 0;
         builder->wary = WARY_SHARDS;
     }

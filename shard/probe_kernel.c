@@ -1,5 +1,4 @@
-/* Probes in three steps: find the slots in vector code, prefetch them, and read them a while later.
- */
+/* Probes in three steps: find the slots in vector code, prefetch them, and read them later. */
 #include "shard/probe.h"
 
 enum { GROUP = 64, CACHED_TABLE_BYTES = 2 << 20 };

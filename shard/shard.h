@@ -46,8 +46,7 @@ static inline uint64_t scale(uint64_t fraction, uint64_t range) {
     return (uint64_t)(uint32_t)fraction * (uint32_t)range;
 }
 
-/* The same for a fraction in the top half of a word: returns the choice, and leaves the next one.
- */
+/* The same for a fraction in the top half of a word: returns the choice and leaves the next. */
 static inline uint64_t scale_wide(uint64_t *fraction, uint64_t range) {
 #ifdef __BMI2__ /* gcc spends more moves on a 128-bit product than the multiply saves */
     uint64_t choice;

@@ -24,8 +24,7 @@ static uint64_t integer_root(uint64_t value, unsigned degree) {
     return root;
 }
 
-/* Long segments waste slots at the two ends, short ones need a wider margin: this is the balance.
- */
+/* The balance: long segments waste slots at the two ends, short ones need a wider margin. */
 static uint64_t fuse_segment_length(uint64_t keys) {
     return min_u64(integer_root(keys * keys / 3, 3) + 64, MAX_FUSE_SEGMENT - 256);
 }

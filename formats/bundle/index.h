@@ -88,8 +88,7 @@ static inline uint64_t frame_least_stored_size(uint64_t table_size) { return tab
 uint64_t index_tail_size(const struct index *index);
 void index_encode(const struct index *index, uint8_t *tail);
 
-/* The one validator. `body_size` is what lies between prelude and tail. Free the index either way.
- */
+/* The one validator. The body lies between prelude and tail. Free the index either way. */
 xorpack_status index_decode(struct index *index, enum file_kind kind, const uint8_t *tail,
                             uint64_t tail_size, uint64_t body_size, xorpack_error *error);
 void index_free(struct index *index);

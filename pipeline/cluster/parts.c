@@ -66,8 +66,7 @@ static void write_part(const struct plan *plan, struct job *job, unsigned task,
     buffer_free(&note);
 }
 
-/* Failed shards are no failure of the task: merge must still run, to gather them into one report.
- */
+/* Failed shards are no failure of the task: merge must still run, to report them all. */
 bool step_shard(const struct plan *plan, struct job *job, unsigned task) {
     struct task_file file = task_file_of(plan, STEP_SHARD, task);
     bool needed = !is_whole(&file);

@@ -6,8 +6,8 @@
 /* Where a file's bytes go. */
 struct receiver {
     uint64_t size, limit; /* how many it has, and the most that it may get */
-    void (*append)(struct receiver *receiver, const void *bytes,
-                   size_t size); /* before `size` grows */
+    /* Called before `size` grows. */
+    void (*append)(struct receiver *receiver, const void *bytes, size_t size);
     void (*clear)(struct receiver *receiver);
     uint64_t received; /* with those that were cleared, and without those it started with */
     bool overran;

@@ -148,8 +148,7 @@ static size_t awkward_key(char *key, uint64_t *state) {
     return (size_t)(stpcpy(at, ends[random_below(state, COUNT_OF(ends))]) - key);
 }
 
-/* The general path defines the rule, and the builder, batches and single queries each cut it short.
- */
+/* The general path defines the rule. The builder, batches and single queries cut it short. */
 START_TEST(no_short_cut_changes_a_hash) {
     static const char *const options[] = {"", "--seed 3", "--keys nocase", "--keys exact"};
     uint64_t state = 5;
