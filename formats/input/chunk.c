@@ -73,8 +73,7 @@ static xorpack_status hash_records(struct chunk *chunk, struct hasher *hasher,
 
 static xorpack_status refuse_at(const struct chunk *chunk, const char *row, const char *problem,
                                 xorpack_error *error) {
-    uint64_t line =
-        chunk->first_line + KERNEL_PICK(count_lines)(text_between(chunk->records.bytes, row));
+    uint64_t line = chunk->first_line + count_lines(text_between(chunk->records.bytes, row));
     return error_set(error, BAD_INPUT, "%s:%" PRIu64 ": %s", chunk->name, line, problem);
 }
 
@@ -106,8 +105,9 @@ static xorpack_status drop_rejected(const struct chunk *chunk, struct hasher *ha
 xorpack_status chunk_hash(struct chunk *chunk, struct hasher *hasher, xorpack_error *error) {
     enum format format = chunk->dialect->format;
     if (dialect_is_binary(chunk->dialect)) return hash_records(chunk, hasher, error);
-    TRY(returns_refuse_stray(chunk->dialect, chunk->records, chunk->name, chunk->first_line,
-                             error));
+    if (chunk->any_return)
+        TRY(returns_refuse_stray(chunk->dialect, chunk->records, chunk->name, chunk->first_line,
+                                 error));
 
     struct key_batch *keys = &hasher->keys;
     struct splitter splitter = {chunk->dialect, chunk->records.bytes,

@@ -8,6 +8,7 @@ struct chunk {
     const char *name;
     struct text records;
     uint64_t first_line;
+    bool any_return;         /* false if there is no CR to look into */
     struct saved_sums saved; /* set for saved hashes */
 };
 

@@ -57,7 +57,8 @@ xorpack_status chunker_open(struct chunker *chunker, const struct reader_options
 
 struct fresh {
     char *bytes;
-    size_t size, lines;
+    size_t size;
+    struct line_ends ends;
     bool last;
 };
 
@@ -81,7 +82,7 @@ static xorpack_status read_fresh(struct chunker *chunker, uint64_t ticket, struc
     }
     if (chunker->dialect.bare_cr) returns_to_newlines(fresh->bytes, fresh->size);
     if (!dialect_is_binary(&chunker->dialect))
-        fresh->lines = KERNEL_PICK(count_lines)((struct text){fresh->bytes, fresh->size});
+        fresh->ends = KERNEL_PICK(survey_line_ends)((struct text){fresh->bytes, fresh->size});
     return XORPACK_OK;
 }
 
@@ -126,10 +127,13 @@ static xorpack_status cut_chunk(struct chunker *chunker, struct fresh fresh, str
 
     char *carry = realloc(chunker->carry, rest.length + 1);
     if (!carry) return error_no_memory(error);
-    *chunk = (struct chunk){
-        &chunker->dialect, chunker->name.text, {first, whole}, chunker->next_line, {{0, 0}, 0}};
-    chunker->next_line += KERNEL_PICK(count_lines)(text_between(first, fresh.bytes)) + fresh.lines -
-                          KERNEL_PICK(count_lines)(rest);
+    struct line_ends carried = KERNEL_PICK(survey_line_ends)(text_between(first, fresh.bytes));
+    *chunk = (struct chunk){.dialect = &chunker->dialect,
+                            .name = chunker->name.text,
+                            .records = {first, whole},
+                            .first_line = chunker->next_line,
+                            .any_return = carried.any_return || fresh.ends.any_return};
+    chunker->next_line += carried.newlines + fresh.ends.newlines - count_lines(rest);
     chunker->carry = memcpy(carry, rest.bytes, rest.length);
     chunker->carry_size = rest.length;
     memset(first + whole, 0, TEXT_PADDING);

@@ -178,8 +178,7 @@ xorpack_status dialect_detect(struct dialect *dialect, struct stream **stream, c
     TRY(returns_refuse_stray(dialect, (struct text){head.bytes, dialect->skipped_bytes}, name, 1,
                              error));
     dialect->skipped_bytes = min_u64(dialect->skipped_bytes, peeked);
-    dialect->skipped_lines =
-        KERNEL_PICK(count_lines)((struct text){head.bytes, dialect->skipped_bytes});
+    dialect->skipped_lines = count_lines((struct text){head.bytes, dialect->skipped_bytes});
     bool whole =
         dialect->format == FORMAT_LINES ? !options->format : table && dialect->delimiter != ':';
     return whole && !options->delimiter ? refuse_hash_counts(head, dialect, name, error)

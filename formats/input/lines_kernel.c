@@ -1,18 +1,24 @@
 #include "formats/input/cell.h"
 #include "formats/input/split.h"
 
-size_t KERNEL(count_lines)(struct text text) {
-    size_t count = 0, at = 0;
-    for (; at + 64 <= text.length; at += 64)
-        count += (size_t)__builtin_popcountll(simd_match(text.bytes + at, '\n'));
-    for (; at < text.length; at++) count += text.bytes[at] == '\n';
-    return count;
+struct line_ends KERNEL(survey_line_ends)(struct text text) {
+    size_t newlines = 0, at = 0;
+    uint8_t returns[64] = {0};
+    for (; at + 64 <= text.length; at += 64) {
+        newlines += (size_t)__builtin_popcountll(simd_match(text.bytes + at, '\n'));
+        for (size_t i = 0; i < 64; i++) returns[i] |= text.bytes[at + i] == '\r' ? 0xff : 0;
+    }
+    for (; at < text.length; at++) {
+        newlines += text.bytes[at] == '\n';
+        returns[0] |= text.bytes[at] == '\r';
+    }
+    return (struct line_ends){newlines, ~simd_match(returns, 0)};
 }
 
 bool KERNEL(has_lone_return)(struct text text) {
-    const char *at = memchr(text.bytes, '\r', text.length), *end = text.bytes + text.length;
     uint64_t lone = 0;
-    for (; at && at < end; at += 64) lone |= simd_match(at, '\r') & ~simd_match(at + 1, '\n');
+    for (const char *at = text.bytes; at < text.bytes + text.length; at += 64)
+        lone |= simd_match(at, '\r') & ~simd_match(at + 1, '\n');
     return lone;
 }
 

@@ -60,7 +60,7 @@ xorpack_status returns_refuse_stray(const struct dialect *dialect, struct text r
         next = count_quoted_returns(dialect, row, end, &quoted);
         struct text text = text_trim(text_between(row, next));
         if (count_returns(text) <= quoted) continue;
-        uint64_t line = first_line + KERNEL_PICK(count_lines)(text_between(records.bytes, row));
+        uint64_t line = first_line + count_lines(text_between(records.bytes, row));
         return error_set(error, BAD_INPUT, "%s:%" PRIu64 ": %s", name, line,
                          complaint(dialect, text));
     }

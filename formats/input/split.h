@@ -30,10 +30,18 @@ KERNEL_DECLARE(void, split_lines, struct splitter *splitter, struct key_batch *b
 KERNEL_DECLARE(void, split_table, struct splitter *splitter, struct key_batch *batch);
 KERNEL_DECLARE(void, split_json, struct splitter *splitter, struct key_batch *batch);
 
-/* These three take any text with TEXT_PADDING readable bytes after it. */
-KERNEL_DECLARE(size_t, count_lines, struct text text);
+struct line_ends {
+    size_t newlines;
+    bool any_return;
+};
+KERNEL_DECLARE(struct line_ends, survey_line_ends, struct text text);
 
-/* False if every CR has a newline after it. */
+static inline size_t count_lines(struct text text) {
+    return KERNEL_PICK(survey_line_ends)(text).newlines;
+}
+
+/* These two take any text with TEXT_PADDING readable bytes after it. The first is false if every CR
+ * has a newline after it. */
 KERNEL_DECLARE(bool, has_lone_return, struct text text);
 
 /* The length of the whole records that the text starts with. */

@@ -173,7 +173,7 @@ static xorpack_status use_header(struct dialect *dialect, const struct sample *s
             error, BAD_INPUT,
             "%s:%zu: the rows above this header look like data, as after sorting or joining; "
             "move it to the top, or remove them if they are a title",
-            name, 1 + KERNEL_PICK(count_lines)(text_between(head, header->text.bytes)));
+            name, 1 + count_lines(text_between(head, header->text.bytes)));
     dialect->column = header->column;
     dialect->width = dialect->delimiter == ' ' ? 0 : header->cells;
     dialect->skipped_bytes = (size_t)(header->text.bytes + header->text.length - head);

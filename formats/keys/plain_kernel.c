@@ -19,10 +19,19 @@ ALWAYS_INLINE size_t hash_class(const struct plain_block *block, uint32_t *numbe
     return (size_t)(rest - numbers);
 }
 
-__attribute__((flatten)) size_t KERNEL(hash_plain)(const struct plain_block *block,
-                                                   enum length_class kind, uint32_t *numbers,
-                                                   size_t count) {
-    if (kind == TO_16) return hash_class(block, numbers, count, 0, 16);
-    if (kind == TO_32) return hash_class(block, numbers, count, 17, 32);
-    return hash_class(block, numbers, count, 33, SIZE_MAX);
+/* A function for each class, since gcc runs out of registers when they share one. */
+#define HASH_CLASS(name, shortest, longest)                                                        \
+    __attribute__((flatten, noinline)) static size_t name(const struct plain_block *block,         \
+                                                          uint32_t *numbers, size_t count) {       \
+        return hash_class(block, numbers, count, shortest, longest);                               \
+    }
+HASH_CLASS(hash_to_16, 0, 16)
+HASH_CLASS(hash_to_32, 17, 32)
+HASH_CLASS(hash_longer, 33, SIZE_MAX)
+
+size_t KERNEL(hash_plain)(const struct plain_block *block, enum length_class kind,
+                          uint32_t *numbers, size_t count) {
+    return (kind == TO_16   ? hash_to_16
+            : kind == TO_32 ? hash_to_32
+                            : hash_longer)(block, numbers, count);
 }
