@@ -124,7 +124,7 @@ static struct text whole_lines(struct dialect *dialect, struct text head, bool e
                                char *scratch) {
     const char *newline = memchr(head.bytes, '\n', head.length);
     dialect->crlf = !exact && newline && newline > head.bytes && newline[-1] == '\r';
-    dialect->bare_cr = !exact && returns_end_lines(head, dialect->keeps_returns);
+    dialect->bare_cr = !exact && returns_end_lines(dialect, head);
     memcpy(scratch, head.bytes, head.length);
     if (dialect->bare_cr) returns_to_newlines(scratch, head.length);
     if (ended) scratch[head.length++] = '\n';
@@ -165,7 +165,7 @@ xorpack_status dialect_detect(struct dialect *dialect, struct stream **stream, c
     TRY(refuse_containers(head, name, error));
     if (!options->format && type != XORPACK_KEYS_EXACT) TRY(refuse_wide_text(head, name, error));
     if (!dialect->format) dialect->format = unnamed_format(options, head);
-    bool table = dialect->format == FORMAT_CSV || dialect->format == FORMAT_TSV;
+    bool table = dialect_is_table(dialect);
     if (table || !memchr(head.bytes, '\n', head.length)) {
         (*stream)->eager &= !table;
         TRY(stream_peek(*stream, STREAM_LOOKAHEAD, &head, error));

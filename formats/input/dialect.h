@@ -29,6 +29,10 @@ struct dialect {
     struct saved_header saved;
 };
 
+static inline bool dialect_is_table(const struct dialect *dialect) {
+    return dialect->format == FORMAT_CSV || dialect->format == FORMAT_TSV;
+}
+
 static inline bool dialect_is_binary(const struct dialect *dialect) {
     return dialect->format >= FORMAT_U64LE;
 }

@@ -5,13 +5,17 @@
 
 #include <inttypes.h>
 
-bool returns_end_lines(struct text head, bool strictly) {
+bool returns_end_lines(const struct dialect *dialect, struct text head) {
     size_t returns = 0, newlines = 0;
+    bool quoted = false;
     for (size_t i = 0; i < head.length; i++) {
-        newlines += head.bytes[i] == '\n';
-        returns += i && head.bytes[i - 1] == '\r' && !strchr("\r\n", head.bytes[i]);
+        if (!quoted) {
+            newlines += head.bytes[i] == '\n';
+            returns += i && head.bytes[i - 1] == '\r' && !strchr("\r\n", head.bytes[i]);
+        }
+        quoted ^= head.bytes[i] == '"' && dialect_is_table(dialect);
     }
-    return returns > newlines && !(strictly && newlines);
+    return returns > newlines && !(dialect->keeps_returns && newlines);
 }
 
 void returns_to_newlines(char *bytes, size_t size) {

@@ -4,8 +4,8 @@
 
 #include "formats/input/dialect.h"
 
-/* Whether the lines of a file with this head end in CR. If `strictly`, no newline may be there. */
-bool returns_end_lines(struct text head, bool strictly);
+/* Whether most of the head's lines end in CR; or all of them, if the dialect keeps returns. */
+bool returns_end_lines(const struct dialect *dialect, struct text head);
 void returns_to_newlines(char *bytes, size_t size);
 
 /* Refuses the first record with a CR in its middle, outside quotes. Takes whole, padded records. */

@@ -75,12 +75,12 @@ ALWAYS_INLINE enum key_verdict understand_uuid(struct text key, struct key_form 
     return decoded ? KEY_OK : KEY_MALFORMED;
 }
 
+/* Out of line, or clang copies it into its callers. */
 __attribute__((noinline)) enum key_verdict key_understand(const struct key_rule *rule,
                                                           struct text key, struct key_form *form) {
     xorpack_key_type type = rule->type;
     form->text = key;
     form->fold = false;
-
     if (type != XORPACK_KEYS_EXACT && UNLIKELY(key.length && edge_flags(key) & BYTE_MAY_TRIM))
         form->text = key = text_trim(key);
     if (UNLIKELY(!key.length)) return KEY_BLANK;

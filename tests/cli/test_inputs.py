@@ -49,6 +49,8 @@ TWINS = [
     ("k.csv", b"Blocked hosts\nhost\nx.test\ny.test\n", "--column host", XY),
     ("k.csv", b'host,n\nx.test,1\ny.test\n"a;b"\n', "--column host", [*XY, "a;b"]),
     ("k.csv", b"x.test,1\ny.test,2\na;b\n", "--column 1 --delimiter ,", [*XY, "a;b"]),
+    ("k.csv", b'host\n"a\rb\rc\rd"\n', "--column host", ["a\rb\rc\rd"]),
+    ("k.csv", b'"n",host\r"1\n2\n3\n4",x.test\r5,y.test\r', "--column host", XY),
     ("k.csv", b"n|host\n1|x.test\n2|y.test\n", "--column host", XY),
     ("k.csv", b'"x,1\n', "--column 1 --no-quotes", ['"x']),
     ("k.tsv", b'say\thost\n"Hi" he said\tx.test\n"a\tb"\ty.test\n', "--column host", XY),
