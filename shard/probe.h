@@ -44,9 +44,8 @@ ALWAYS_INLINE bool filter_matches(const struct filter *filter, unsigned bits, bo
     if (__builtin_constant_p(bits) && bits == 8) {
         const uint8_t *first = filter->table + segment, *second = first + length,
                       *third = second + length;
-        uint8_t rest = (uint8_t)sum ^ first[offsets.slot[0]];
-        __asm__("" : "+r"(rest)); /* in this order no load needs a register of its own */
-        return (rest ^ second[offsets.slot[1]]) == third[offsets.slot[2]];
+        return (uint8_t)sum ==
+               (first[offsets.slot[0]] ^ second[offsets.slot[1]] ^ third[offsets.slot[2]]);
     }
     for (int i = 0; i < 3; i++, segment += length)
         sum ^= filter_slot(filter->table, segment + offsets.slot[i], bits);
