@@ -2,6 +2,7 @@
 #include "formats/input/cell.h"
 #include "formats/input/split.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 enum { SAMPLED_ROWS = 100, TITLE_REACH = 5, LONGEST_TITLE = 20 };
@@ -59,6 +60,11 @@ static struct row read_row_or_comment(const struct dialect *dialect, const char 
     return row;
 }
 
+/* With a word right after the mark it may be a hashtag or a colour, and is judged like any row. */
+static bool is_banner(const char *row) {
+    return row[0] == '#' && isascii(row[1]) && !isalnum(row[1]);
+}
+
 static void sample_rows(struct sample *sample, struct dialect dialect, char delimiter,
                         struct text head, const char *name) {
     sample->delimiter = dialect.delimiter = delimiter;
@@ -70,7 +76,7 @@ static void sample_rows(struct sample *sample, struct dialect dialect, char deli
         at += row.text.length;
         row.after_gap = gap;
         gap = !row.filled && row.cells;
-        bool banner = row.comment || (name && *skip_bom(row.text.bytes) == '#');
+        bool banner = row.comment || (name && is_banner(skip_bom(row.text.bytes)));
         if (row.matches || (row.filled && !banner)) sample->rows[sample->count++] = row;
     }
 }
