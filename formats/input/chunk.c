@@ -73,8 +73,7 @@ static xorpack_status hash_records(struct chunk *chunk, struct hasher *hasher,
 
 static xorpack_status refuse_at(const struct chunk *chunk, const char *row, const char *problem,
                                 xorpack_error *error) {
-    uint64_t line = chunk->first_line + count_lines(text_between(chunk->records.bytes, row));
-    return error_set(error, BAD_INPUT, "%s:%" PRIu64 ": %s", chunk->name, line, problem);
+    return refuse_at_row(chunk->name, chunk->records.bytes, chunk->first_line, row, problem, error);
 }
 
 /* Drops blanks and # lines. Any other rejected key cuts the batch short, and is an error. */

@@ -54,10 +54,6 @@ static inline bool text_starts(struct text text, struct text prefix) {
 
 #define TEXT(literal) ((struct text){literal, sizeof(literal) - 1})
 
-static inline struct text text_of(const char *string) {
-    return (struct text){string, string ? strlen(string) : 0};
-}
-
 static inline struct text text_between(const char *first, const char *end) {
     return (struct text){first, (size_t)(end - first)};
 }

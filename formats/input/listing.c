@@ -84,11 +84,12 @@ static enum packing strip_packing(struct text *name) {
 }
 
 enum packing packing_of_name(const char *path) {
-    return strip_packing(&(struct text){path, strlen(path)});
+    struct text name = text_of(path);
+    return strip_packing(&name);
 }
 
 enum format format_of_name(const char *path) {
-    struct text name = {path, strlen(path)};
+    struct text name = text_of(path);
     strip_packing(&name);
     if (strip(&name, ".csv")) return FORMAT_CSV;
     if (strip(&name, ".tsv") || strip(&name, ".tab")) return FORMAT_TSV;

@@ -3,8 +3,6 @@
 #include "formats/input/cell.h"
 #include "formats/input/split.h"
 
-#include <inttypes.h>
-
 bool returns_end_lines(const struct dialect *dialect, struct text head) {
     size_t returns = 0, newlines = 0;
     bool quoted = false;
@@ -63,10 +61,9 @@ xorpack_status returns_refuse_stray(const struct dialect *dialect, struct text r
         size_t quoted = 0;
         next = count_quoted_returns(dialect, row, end, &quoted);
         struct text text = text_trim(text_between(row, next));
-        if (count_returns(text) <= quoted) continue;
-        uint64_t line = first_line + count_lines(text_between(records.bytes, row));
-        return error_set(error, BAD_INPUT, "%s:%" PRIu64 ": %s", name, line,
-                         complaint(dialect, text));
+        if (count_returns(text) > quoted)
+            return refuse_at_row(name, records.bytes, first_line, row, complaint(dialect, text),
+                                 error);
     }
     return XORPACK_OK;
 }

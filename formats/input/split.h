@@ -4,6 +4,7 @@
 
 #include "formats/input/dialect.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 enum { BATCH_KEYS = 1024 };
@@ -38,6 +39,14 @@ KERNEL_DECLARE(struct line_ends, survey_line_ends, struct text text);
 
 static inline size_t count_lines(struct text text) {
     return KERNEL_PICK(survey_line_ends)(text).newlines;
+}
+
+/* An error that names the line of `row`, in text that starts at `first` on line `first_line`. */
+static inline xorpack_status refuse_at_row(const char *name, const char *first, uint64_t first_line,
+                                           const char *row, const char *problem,
+                                           xorpack_error *error) {
+    uint64_t line = first_line + count_lines(text_between(first, row));
+    return error_set(error, BAD_INPUT, "%s:%" PRIu64 ": %s", name, line, problem);
 }
 
 /* These two take any text with TEXT_PADDING readable bytes after it. The first is false if every CR

@@ -175,11 +175,10 @@ static xorpack_status use_header(struct dialect *dialect, const struct sample *s
             "%s has %zu columns named '%s'; rename one, or drop the header and give %s a number",
             name, header->matches, show(dialect->field).text, dialect->column_option);
     if (has_data_above(sample, header))
-        return error_set(
-            error, BAD_INPUT,
-            "%s:%zu: the rows above this header look like data, as after sorting or joining; "
-            "move it to the top, or remove them if they are a title",
-            name, 1 + count_lines(text_between(head, header->text.bytes)));
+        return refuse_at_row(name, head, 1, header->text.bytes,
+                             "the rows above this header look like data, as after sorting or "
+                             "joining; move it to the top, or remove them if they are a title",
+                             error);
     dialect->column = header->column;
     dialect->width = dialect->delimiter == ' ' ? 0 : header->cells;
     dialect->skipped_bytes = (size_t)(header->text.bytes + header->text.length - head);

@@ -20,6 +20,10 @@ struct text {
     size_t length;
 };
 
+static inline struct text text_of(const char *string) {
+    return (struct text){string, string ? strlen(string) : 0};
+}
+
 /* A key as its rule understands it. */
 struct key_form {
     struct text text; /* under the text rules, and in lower case if `fold` */

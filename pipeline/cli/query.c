@@ -30,7 +30,7 @@ static uint64_t ask_given_keys(const char *path, const struct query *query) {
     view_add_file(&view, &file);
     const struct key_rule *rule = &file.index.rule;
     for (size_t i = 0; i < query->keys.count; i++) {
-        struct text key = {query->keys.items[i], strlen(query->keys.items[i])};
+        struct text key = text_of(query->keys.items[i]);
         uint64_t hash;
         bool answer = false;
         enum key_verdict verdict = key_hash(rule, key, &hash);

@@ -15,7 +15,6 @@ static const struct flag verify_flags[] = {
 
 static void verify_checksums(const char *path, unsigned threads) {
     struct stored file;
-
     MUST(stored_open(&file, path, &error));
     MUST(file_check_all(&file, threads, &error));
     stored_close(&file);

@@ -29,7 +29,6 @@ static void settle_name(struct publisher *publisher, const char *name) {
 static void pass_gates(const struct publisher *publisher, const struct publication *publication,
                        const struct stored *filter, const char *path,
                        struct generation *candidate) {
-
     generation_describe(candidate, &filter->index);
     gates_check_figures(&publication->gates, candidate, &publisher->manifest);
     MUST(file_check_all(filter, publication->machine.threads, &error));
