@@ -1,6 +1,6 @@
 #include "merge/buffer.h"
 
-#include "formats/system.h"
+#include "formats/io/system.h"
 #include "merge/fatal.h"
 #include "shard/bytes.h"
 

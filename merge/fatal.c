@@ -1,5 +1,7 @@
 #include "merge/fatal.h"
 
+#include "formats/io/setting_names.h"
+#include "formats/io/staged.h"
 #include "shard/bytes.h"
 
 #include <signal.h>
@@ -23,6 +25,7 @@ void fatal_remember(const char *path) { swap_path(NULL, path); }
 void fatal_forget(const char *path) { swap_path(path, NULL); }
 
 static void remove_unfinished(void) {
+    staged_remove_all();
     for (size_t i = 0; i < COUNT_OF(unfinished); i++) {
         const char *path = unfinished[i];
         if (path) unlink(path);
@@ -72,11 +75,13 @@ void fatal(enum exit_code code, const char *format, ...) {
     if (!failing && !atomic_compare_exchange_strong(&first_code, &(int){0}, (int)code))
         for (;;) pause(); /* another thread is ending the process */
 
-    char message[2048];
+    xorpack_error error;
+    char *message = error.message;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(message, sizeof error.message, format, arguments);
     va_end(arguments);
+    settings_spell(&error, &(struct setting_style){"--", " ", "", NULL});
     fflush(stdout);
     fprintf(stderr, "%sxorpack: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", message);
     remove_unfinished();

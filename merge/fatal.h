@@ -2,7 +2,7 @@
  * unfinished files are removed, and what was there before is intact. */
 #pragma once
 
-#include "formats/error.h"
+#include "formats/io/error.h"
 
 enum exit_code {
     EXIT_DONE = 0,

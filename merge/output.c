@@ -1,6 +1,6 @@
 #include "merge/output.h"
 
-#include "formats/system.h"
+#include "formats/io/system.h"
 #include "shard/bytes.h"
 
 #include <dirent.h>

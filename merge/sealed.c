@@ -1,7 +1,7 @@
 #include "merge/sealed.h"
 
-#include "formats/checksum.h"
-#include "formats/system.h"
+#include "formats/io/checksum.h"
+#include "formats/io/system.h"
 #include "shard/bytes.h"
 
 #include <errno.h>

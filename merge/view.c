@@ -1,6 +1,6 @@
 #include "merge/view.h"
 
-#include "formats/query/cascade.h"
+#include "formats/bundle/cascade.h"
 #include "merge/fatal.h"
 
 #include <stdatomic.h>

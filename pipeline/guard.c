@@ -1,14 +1,14 @@
 #include "pipeline/guard.h"
 
 #include "formats/bundle/stored.h"
-#include "formats/input/saved.h"
+#include "formats/source/saved.h"
 #include "merge/output.h"
 #include "pipeline/progress.h"
 #include "pipeline/report.h"
 
 #include <stdlib.h>
 
-static bool same_inode(const struct stat *a, const struct stat *b) {
+static bool same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
@@ -16,7 +16,7 @@ void guard_inputs(const char *path, const struct input_list *inputs) {
     struct stat output;
     if (stat(path, &output) || !S_ISREG(output.st_mode)) return;
     for (size_t i = 0; i < inputs->count; i++)
-        if (same_inode(&output, &inputs->files[i].status))
+        if (same_file(&output, &inputs->files[i].status))
             fatal(EXIT_REFUSED,
                   "%s is also an input, and an input is never overwritten; write elsewhere",
                   show(path).text);
@@ -80,10 +80,10 @@ void guard_emptying(const char *path, uint64_t keys, bool force) {
 void guard_distinct(const char *a, const char *b) {
     if (!a || !b) return;
     struct stat first, second;
-    bool same = !stat(a, &first) && !stat(b, &second) && same_inode(&first, &second);
+    bool same = !stat(a, &first) && !stat(b, &second) && same_file(&first, &second);
     char *a_directory = directory_of(a), *b_directory = directory_of(b);
     same |= !strcmp(basename(a), basename(b)) && !stat(a_directory, &first) &&
-            !stat(b_directory, &second) && same_inode(&first, &second);
+            !stat(b_directory, &second) && same_file(&first, &second);
     free(a_directory);
     free(b_directory);
     if (same) fatal(EXIT_REFUSED, "%s is named for two outputs", show(a).text);

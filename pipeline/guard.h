@@ -1,7 +1,7 @@
 /* What an output may not replace. */
 #pragma once
 
-#include "formats/input/input.h"
+#include "formats/source/input.h"
 
 enum product { PRODUCT_FILTER, PRODUCT_HASHES, PRODUCT_REPORT };
 

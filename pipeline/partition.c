@@ -1,6 +1,6 @@
 #include "pipeline/partition.h"
 
-#include "formats/bundle/signature.h"
+#include "formats/io/signature.h"
 #include "pipeline/progress.h"
 #include "pipeline/sweep.h"
 

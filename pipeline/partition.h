@@ -1,7 +1,7 @@
 /* The first step: key files read on all threads, into a sink or into a store. */
 #pragma once
 
-#include "formats/input/reader.h"
+#include "formats/source/reader.h"
 #include "pipeline/store.h"
 
 /* Key files with the options that describe them. */

@@ -1,5 +1,5 @@
 /* --save-hashes. They are sorted so that the same set gives the same file. */
-#include "formats/input/saved.h"
+#include "formats/source/saved.h"
 #include "pipeline/sieve.h"
 #include "shard/distinct.h"
 

@@ -1,7 +1,7 @@
 #include "pipeline/shards.h"
 
+#include "formats/bundle/cascade.h"
 #include "formats/bundle/frame.h"
-#include "formats/query/cascade.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "pipeline/sieve.h"
 
-#include "formats/query/cascade.h"
+#include "formats/bundle/cascade.h"
 #include "shard/distinct.h"
 
 struct sieving {

@@ -2,7 +2,7 @@
  * count. A block's first word points to the block before it. */
 #include "pipeline/store.h"
 
-#include "formats/system.h"
+#include "formats/io/system.h"
 #include "shard/shard.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Hashes in buckets by their first bits: in memory while the machine has room, and then on disk. */
 #pragma once
 
-#include "formats/checksum.h"
+#include "formats/io/checksum.h"
 #include "merge/buffer.h"
 #include "merge/output.h"
 #include "pipeline/machine.h"

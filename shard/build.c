@@ -2,7 +2,7 @@
 
 #include "shard/distinct.h"
 #include "shard/packing.h"
-#include "shard/peel.h"
+#include "shard/xor/peel.h"
 
 enum { WARY_SHARDS = 16 };
 

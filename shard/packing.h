@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shard/bytes.h"
-#include "shard/cpu.h"
+#include "shard/cpu/cpu.h"
 
 /* Packed bytes are read and written a word at a time, so this many must be usable after them. */
 enum { PACKING_SLACK = 64 };

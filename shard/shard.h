@@ -6,7 +6,7 @@
 #pragma once
 
 #include "shard/bytes.h"
-#include "shard/cpu.h"
+#include "shard/cpu/cpu.h"
 
 enum { MIN_BITS = 4, MAX_BITS = 32 };
 

@@ -1,5 +1,5 @@
 #include "formats/bundle/frame.h"
-#include "shard/simd.h"
+#include "shard/cpu/simd.h"
 
 /* Each block's values start on a byte. */
 enum { BLOCK_SLOTS = 4096 };

@@ -1,9 +1,9 @@
 /* The index that ends a bundle and an image: docs/format.md. */
 #pragma once
 
-#include "formats/bundle/signature.h"
-#include "formats/checksum.h"
-#include "formats/error.h"
+#include "formats/io/checksum.h"
+#include "formats/io/error.h"
+#include "formats/io/signature.h"
 #include "formats/keys/rule.h"
 #include "shard/probe.h"
 #include "shard/sizing.h"

@@ -1,6 +1,6 @@
 #include "formats/bundle/stored.h"
 
-#include "formats/system.h"
+#include "formats/io/system.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 #include "formats/keys/hash.h"
-#include "shard/simd.h"
+#include "shard/cpu/simd.h"
 
 enum { BLOCK = 512 };
 

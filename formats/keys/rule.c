@@ -1,5 +1,5 @@
 #define XXH_NO_INLINE_HINTS 1 /* these are the rare paths, and the library must stay small */
-#include "formats/checksum.h"
+#include "formats/io/checksum.h"
 #include "formats/keys/hash.h"
 
 const char *const key_type_names[KEY_TYPES] = {"any", "text", "nocase", "exact",

@@ -4,8 +4,8 @@
  * both in one atomic add. Leaving counts down on the version itself. When a version is replaced,
  * its entries are added there, and whoever brings that count to zero frees it.
  */
+#include "formats/io/system.h"
 #include "formats/query/set.h"
-#include "formats/system.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
+#include "formats/io/system.h"
 #include "formats/query/set.h"
-#include "formats/system.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,6 +8,14 @@
 #include <unistd.h>
 
 const char *xorpack_version(void) { return XORPACK_VERSION; }
+
+const char *xorpack_status_name(xorpack_status status) {
+    static const char *const names[] = {
+        "ok",           "bad argument", "file not found", "input/output error",  "out of memory",
+        "foreign file", "newer format", "damaged file",   "unexpected key rule", "over a limit",
+        "unbuildable",  "cancelled"};
+    return (size_t)status < COUNT_OF(names) ? names[status] : "unknown status";
+}
 
 xorpack_status options_read(xorpack_options *out, const xorpack_options *given,
                             xorpack_error *error) {

@@ -1,9 +1,9 @@
 /* What an open xorpack handle holds. */
 #pragma once
 
+#include "formats/bundle/cascade.h"
 #include "formats/bundle/stored.h"
 #include "formats/keys/hash.h"
-#include "formats/query/cascade.h"
 
 struct xorpack {
     /* What a single query needs comes first. */

@@ -27,7 +27,9 @@ typedef enum xorpack_status {
     XORPACK_ERROR_VERSION = 6, /* written by a newer xorpack */
     XORPACK_ERROR_DAMAGED = 7,
     XORPACK_ERROR_KEY_TYPE = 8, /* not the key rule that the options expect */
-    XORPACK_ERROR_LIMIT = 9     /* over the options' memory ceiling, or too many live versions */
+    XORPACK_ERROR_LIMIT = 9,    /* over the options' memory ceiling, or too many live versions */
+    XORPACK_ERROR_UNBUILDABLE = 10, /* builds only: no seed gave a table for these keys */
+    XORPACK_ERROR_CANCELLED = 11    /* builds only: the progress callback said stop */
 } xorpack_status;
 
 /* How a key becomes the bytes that are hashed. The file stores it, and every query applies it. */
@@ -38,7 +40,10 @@ typedef enum xorpack_key_type {
     XORPACK_KEYS_EXACT = 3,
     XORPACK_KEYS_HEX = 4,
     XORPACK_KEYS_UUID = 5,
-    XORPACK_KEYS_INT = 6
+    XORPACK_KEYS_INT = 6,
+    XORPACK_KEYS_DOMAIN = 7,
+    XORPACK_KEYS_IP = 8,
+    XORPACK_KEYS_SERIAL = 9
 } xorpack_key_type;
 
 /* Each of the next three structs starts with its size, so that later versions can add fields.

@@ -1,4 +1,4 @@
-#include "formats/input/chunk.h"
+#include "formats/source/chunk.h"
 #include "merge/view.h"
 #include "pipeline/ask.h"
 #include "pipeline/cli/commands.h"

@@ -1,5 +1,5 @@
-#include "formats/input/chunker.h"
-#include "formats/system.h"
+#include "formats/io/system.h"
+#include "formats/source/chunker.h"
 #include "pipeline/build.h"
 #include "pipeline/cluster/plan.h"
 

@@ -1,6 +1,6 @@
 #include "pipeline/release/files.h"
 
-#include "formats/system.h"
+#include "formats/io/system.h"
 #include "pipeline/release/blob.h"
 
 #include <dirent.h>

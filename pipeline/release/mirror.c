@@ -1,6 +1,6 @@
 #include "pipeline/release/mirror.h"
 
-#include "formats/system.h"
+#include "formats/io/system.h"
 #include "pipeline/release/files.h"
 
 #include <errno.h>

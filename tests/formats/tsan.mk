@@ -1,6 +1,6 @@
 # The live handle under ThreadSanitizer. The command stays as it is: TSan cannot see into OpenMP.
 $(BUILD)/live_tsan: $(call objects,tests/formats/live_test.c tests/support/support.c) $(LIBRARY_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lzstd -lm $$(pkg-config --libs check) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--gc-sections -lzstd -lm $$(pkg-config --libs check) -o $@
 
 .PHONY: test-tsan
 test-tsan: $(BUILD)/xorpack

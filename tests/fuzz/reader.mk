@@ -1,5 +1,5 @@
 # make fuzz-reader SECONDS=900
-READER_FUZZ_SOURCES := tests/fuzz/reader_fuzz.c $(LIBRARY_SOURCES) $(wildcard formats/input/*.c)
+READER_FUZZ_SOURCES := tests/fuzz/reader_fuzz.c $(LIBRARY_SOURCES) $(call sources_in,formats/source)
 $(BUILD)/reader_fuzz: $(call objects,$(READER_FUZZ_SOURCES))
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ -Wl,--wrap=aligned_alloc,--wrap=free -lzstd -lz -o $@
 

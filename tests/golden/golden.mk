@@ -2,7 +2,7 @@ $(BUILD)/tests/golden/plain_reader: $(BUILD)/obj/tests/golden/plain_reader.o
 $(BUILD)/tests/golden/library_reader: $(BUILD)/obj/tests/golden/library_reader.o $(LIBRARY_OBJECTS)
 $(BUILD)/tests/golden/plain_reader $(BUILD)/tests/golden/library_reader:
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lzstd -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--gc-sections -lzstd -o $@
 test-programs: $(BUILD)/tests/golden/plain_reader $(BUILD)/tests/golden/library_reader
 
 # On Debian: cross-builds the library, and checks its answers to the golden files under qemu.

@@ -1,7 +1,7 @@
 /* One file through the reader, for the property test and the fuzzer. */
 #pragma once
 
-#include "formats/input/reader.h"
+#include "formats/source/reader.h"
 
 #include <pthread.h>
 #include <stdlib.h>
