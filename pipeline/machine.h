@@ -1,10 +1,12 @@
 /* The threads, memory and disk that a run may use. */
 #pragma once
 
+#include "formats/io/machine.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MIN_MEMORY = 32 << 20, MAX_THREADS = 1024 };
+enum { MIN_MEMORY = 32 << 20 };
 
 struct machine {
     unsigned threads;

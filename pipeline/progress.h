@@ -1,6 +1,8 @@
 /* One line on a terminal: phase, rate and time left. And figures as people read them. */
 #pragma once
 
+#include "formats/io/figures.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,10 +17,3 @@ void progress_update(uint64_t done);
 void progress_end(void);
 
 double seconds_now(void);
-
-struct figure {
-    char text[32];
-};
-struct figure figure_count(uint64_t count); /* 1,234,567 */
-struct figure figure_bytes(uint64_t bytes); /* 1.18 MiB */
-struct figure figure_rate(double rate);     /* 1 in 256 */
