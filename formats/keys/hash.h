@@ -1,7 +1,8 @@
-/* Short cuts for the text keys that their rule leaves as they are. */
+/* Hashing, with short cuts for the keys that their rule leaves as they are. */
 #pragma once
 
-#include "formats/keys/spelling.h"
+#include "formats/keys/address.h"
+#include "formats/keys/name.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -12,6 +13,7 @@ extern const uint8_t key_edge_flags[256] __attribute__((visibility("hidden")));
 
 /* This is out of line because each copy of XXH3 costs the library kilobytes. */
 uint64_t hash_bytes(const void *bytes, size_t length, uint64_t seed);
+uint64_t hash_address(ip_address address, uint64_t seed);
 
 enum { SHORTEST_DIGEST_TEXT = 32, LONGEST_INLINE = 128 /* XXH3 has only short code up to here */ };
 
@@ -54,6 +56,7 @@ struct plain_block {
     uint64_t *hashes;
     uint64_t seed;
     struct plain_limits limits;
+    bool names; /* plain is what the domain rule leaves as it is, whatever the limits */
 };
 
 /* Given the numbers of keys of one class, hashes the plain ones and moves the rest to the front.

@@ -12,14 +12,39 @@ static void classify(const size_t *lengths, uint32_t count, uint32_t *restrict n
     }
 }
 
+/* The same as hash_plain, for addresses with nothing around them. */
+static size_t hash_plain_addresses(const struct plain_block *block, uint32_t *numbers,
+                                   size_t count) {
+    size_t rest = 0;
+    for (size_t next = 0; next < count; next++) {
+        uint32_t i = numbers[next];
+        ip_address address;
+        if (address_parse((struct text){block->keys[i], block->lengths[i]}, &address))
+            block->hashes[i] = hash_address(address, block->seed);
+        else numbers[rest++] = i;
+    }
+    return rest;
+}
+
+/* Returns 1, to be counted. */
+static size_t reject(uint64_t *hash, bool *rejected) {
+    *hash = 0;
+    *rejected = true;
+    return 1;
+}
+
 size_t KERNEL(key_hash_many)(const struct key_rule *rule, const char *const *keys,
                              const size_t *lengths, size_t count, uint64_t *restrict hashes,
                              bool *restrict rejected) {
     size_t rejects = 0;
     memset(rejected, 0, count);
     for (size_t first = 0; first < count; first += BLOCK) {
-        const struct plain_block block = {keys + first, lengths + first, hashes + first, rule->seed,
-                                          plain_limits_for(rule->type)};
+        const struct plain_block block = {keys + first,
+                                          lengths + first,
+                                          hashes + first,
+                                          rule->seed,
+                                          plain_limits_for(rule->type),
+                                          rule->type == XORPACK_KEYS_DOMAIN};
         uint32_t some = (uint32_t)min_u64(BLOCK, count - first), numbers[BLOCK];
         uint8_t classes[BLOCK];
         classify(block.lengths, some, numbers, classes);
@@ -28,12 +53,14 @@ size_t KERNEL(key_hash_many)(const struct key_rule *rule, const char *const *key
             size_t rest =
                 (size_t)(simd_select(chosen, numbers, classes, (uint8_t)kind, some) - chosen);
             left -= (uint32_t)rest;
-            if (key_type_is_text(rule->type))
+            if (key_type_is_text(rule->type) || block.names)
                 rest = SCALAR_PICK(hash_plain)(&block, kind, chosen, rest);
+            else if (rule->type == XORPACK_KEYS_IP)
+                rest = hash_plain_addresses(&block, chosen, rest);
             for (const uint32_t *next = chosen; next < chosen + rest; next++) {
                 size_t i = first + *next;
                 if (key_hash(rule, (struct text){keys[i], lengths[i]}, &hashes[i]))
-                    hashes[i] = 0, rejected[i] = true, rejects++;
+                    rejects += reject(&hashes[i], &rejected[i]);
             }
         }
     }
@@ -50,6 +77,6 @@ size_t KERNEL(key_hash_numbers)(const struct key_rule *rule, const uint64_t *num
     else
         for (size_t i = 0; i < count; i++)
             if (key_hash_number(rule, numbers[i], &hashes[i]))
-                hashes[i] = 0, rejected[i] = true, rejects++;
+                rejects += reject(&hashes[i], &rejected[i]);
     return rejects;
 }

@@ -1,9 +1,9 @@
 #define XXH_NO_INLINE_HINTS 1 /* these are the rare paths, and the library must stay small */
-#include "formats/io/checksum.h"
+#include "formats/keys/as_text.h"
 #include "formats/keys/hash.h"
 
-const char *const key_type_names[KEY_TYPES] = {"any", "text", "nocase", "exact",
-                                               "hex", "uuid", "int"};
+const char *const key_type_names[KEY_TYPES] = {"any",  "text", "nocase", "exact", "hex",
+                                               "uuid", "int",  "domain", "ip",    "serial"};
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -13,11 +13,8 @@ const char *const key_type_names[KEY_TYPES] = {"any", "text", "nocase", "exact",
 #define ENDS_DIGEST(c)                                                                             \
     (((c) >= '0' && (c) <= '9') || (((c) | 0x20) >= 'a' && ((c) | 0x20) <= 'f') || (c) == '{' ||   \
      (c) == '}')
-#define FLAGS_1(c) (MAY_TRIM(c) * BYTE_MAY_TRIM | !ENDS_DIGEST(c) * BYTE_NO_DIGEST)
-#define FLAGS_4(c) FLAGS_1(c), FLAGS_1((c) + 1), FLAGS_1((c) + 2), FLAGS_1((c) + 3)
-#define FLAGS_16(c) FLAGS_4(c), FLAGS_4((c) + 4), FLAGS_4((c) + 8), FLAGS_4((c) + 12)
-#define FLAGS_64(c) FLAGS_16(c), FLAGS_16((c) + 16), FLAGS_16((c) + 32), FLAGS_16((c) + 48)
-const uint8_t key_edge_flags[256] = {FLAGS_64(0), FLAGS_64(64), FLAGS_64(128), FLAGS_64(192)};
+#define EDGE_FLAGS(c) (MAY_TRIM(c) * BYTE_MAY_TRIM | !ENDS_DIGEST(c) * BYTE_NO_DIGEST)
+const uint8_t key_edge_flags[256] = {FOR_EVERY_BYTE(EDGE_FLAGS)};
 
 /* How many bytes of padding the text starts or ends with. */
 ALWAYS_INLINE size_t padding(struct text text, bool at_end) {
@@ -29,15 +26,19 @@ ALWAYS_INLINE size_t padding(struct text text, bool at_end) {
 }
 
 struct text text_trim(struct text text) {
-    for (size_t size; (size = padding(text, false));) text.bytes += size, text.length -= size;
+    if (!text.length || !(edge_flags(text) & BYTE_MAY_TRIM)) return text;
+    for (size_t size; (size = padding(text, false));)
+        text = (struct text){text.bytes + size, text.length - size};
     for (size_t size; (size = padding(text, true));) text.length -= size;
     return text;
 }
 
 static uint64_t hash_folded(struct text text, uint64_t seed) {
     char lower[1024];
-    if (text.length <= sizeof lower)
-        return lower_into(lower, text), hash_bytes(lower, text.length, seed);
+    if (text.length <= sizeof lower) {
+        lower_into(lower, text);
+        return hash_bytes(lower, text.length, seed);
+    }
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_64bits_reset_withSeed(&state, seed);
@@ -75,6 +76,59 @@ ALWAYS_INLINE enum key_verdict understand_uuid(struct text key, struct key_form 
     return decoded ? KEY_OK : KEY_MALFORMED;
 }
 
+/* Dataframes write a column of whole numbers as floats, "7.0", once it has a gap. From 2^53 on, a
+ * float stands for several numbers, so the digits may not be the ones that were meant. */
+static enum key_verdict understand_float(struct text key, uint64_t *number) {
+    size_t length = key.length;
+    while (length && key.bytes[length - 1] == '0') length--;
+    if (length < 2 || length == key.length || key.bytes[length - 1] != '.') return KEY_MALFORMED;
+    enum key_verdict verdict = decimal_decode((struct text){key.bytes, length - 1}, number);
+    if (verdict) return verdict;
+    uint64_t magnitude = key.bytes[0] == '-' ? -*number : *number;
+    return magnitude < power_of_two(53) ? KEY_OK : KEY_INEXACT;
+}
+
+ALWAYS_INLINE enum key_verdict understand_int(struct text key, struct key_form *form) {
+    enum key_verdict verdict = decimal_decode(key, &form->number);
+    return UNLIKELY(verdict == KEY_MALFORMED) ? understand_float(key, &form->number) : verdict;
+}
+
+/* The number's bytes without leading zeros, and one byte for 0. */
+static enum key_verdict understand_serial(struct text key, struct key_form *form) {
+    key = without_prefix(key, "0x");
+    size_t at = 0, count = 0;
+    bool any_zero = false;
+    for (; at < key.length && (key.bytes[at] == '0' || key.bytes[at] == ':'); at++)
+        any_zero |= key.bytes[at] == '0';
+
+    char room[2 + 2 * MAX_DIGEST + 1], *digits = mempcpy(room, "00", 2);
+    for (; at < key.length && count <= 2 * MAX_DIGEST; at++) {
+        digits[count] = key.bytes[at];
+        count += key.bytes[at] != ':';
+    }
+    if (count > 2 * MAX_DIGEST)
+        return all_hex((struct text){digits, count}) ? KEY_OUT_OF_RANGE : KEY_MALFORMED;
+    if (!count && !any_zero) return KEY_MALFORMED;
+    size_t padded = max_u64(round_up(count, 2), 2);
+    form->text.length = padded / 2;
+    return hex_decode((struct text){digits + count - padded, padded}, form->digest) ? KEY_OK
+                                                                                    : KEY_MALFORMED;
+}
+
+static enum key_verdict understand_name(struct text key, struct key_form *form) {
+    enum key_verdict verdict = name_parse(key, &form->text);
+    form->fold = !verdict && has_upper(form->text);
+    return verdict;
+}
+
+static enum key_verdict understand_address(struct text key, struct key_form *form) {
+    struct address_range range = {0};
+    enum key_verdict verdict = address_range_parse(key, &range);
+    address_store(form->digest, range.first);
+    form->text.length = ADDRESS_BYTES;
+    return verdict;
+}
+
 /* Out of line, or clang copies it into its callers. */
 __attribute__((noinline)) enum key_verdict key_understand(const struct key_rule *rule,
                                                           struct text key, struct key_form *form) {
@@ -86,48 +140,69 @@ __attribute__((noinline)) enum key_verdict key_understand(const struct key_rule 
     if (UNLIKELY(!key.length)) return KEY_BLANK;
     if (type == XORPACK_KEYS_HEX) return understand_hex(rule->digest_length, key, form);
     if (type == XORPACK_KEYS_UUID) return understand_uuid(key, form);
-    if (type == XORPACK_KEYS_INT) return decimal_decode(key, &form->number);
+    if (type == XORPACK_KEYS_INT) return understand_int(key, form);
+    if (type == XORPACK_KEYS_DOMAIN) return understand_name(key, form);
+    if (type == XORPACK_KEYS_IP) return understand_address(key, form);
+    if (type == XORPACK_KEYS_SERIAL) return understand_serial(key, form);
     if (type == XORPACK_KEYS_NOCASE) form->fold = has_upper(key);
     if (type == XORPACK_KEYS_TEXT && key.length >= SHORTEST_DIGEST_TEXT && has_upper(key))
         form->fold = all_hex(key) || dashed_uuid_decode(without_braces(key), form->digest);
     return KEY_OK;
 }
 
-static inline bool has_digest(xorpack_key_type type) {
-    return type == XORPACK_KEYS_HEX || type == XORPACK_KEYS_UUID;
+/* What is hashed under any rule but int, once it is folded. */
+static struct text form_bytes(xorpack_key_type type, const struct key_form *form) {
+    if (key_type_is_text(type) || type == XORPACK_KEYS_DOMAIN) return form->text;
+    return (struct text){(const char *)form->digest, form->text.length};
 }
 
 enum key_verdict key_hash(const struct key_rule *rule, struct text key, uint64_t *hash) {
     struct key_form form;
     enum key_verdict verdict = key_understand(rule, key, &form);
     if (verdict) return verdict;
+    struct text bytes = form_bytes(rule->type, &form);
     if (rule->type == XORPACK_KEYS_INT) *hash = number_hash_seeded(rule->seed, form.number);
-    else if (form.fold) *hash = hash_folded(form.text, rule->seed);
-    else
-        *hash = hash_bytes(has_digest(rule->type) ? (const void *)form.digest : form.text.bytes,
-                           form.text.length, rule->seed);
+    else if (form.fold) *hash = hash_folded(bytes, rule->seed);
+    else *hash = hash_bytes(bytes.bytes, bytes.length, rule->seed);
+    return KEY_OK;
+}
+
+static enum key_verdict hash_either_number(const struct key_rule *rule, uint64_t number,
+                                           bool is_signed, uint64_t *hash) {
+    char room[NUMBER_TEXT_ROOM];
+    if (rule->type != XORPACK_KEYS_INT)
+        return key_hash(rule, number_as_text(number, is_signed, room), hash);
+    *hash = number_hash_seeded(rule->seed, number);
     return KEY_OK;
 }
 
 enum key_verdict key_hash_number(const struct key_rule *rule, uint64_t number, uint64_t *hash) {
-    if (rule->type == XORPACK_KEYS_INT)
-        return *hash = number_hash_seeded(rule->seed, number), KEY_OK;
-    char digits[20], *end = digits + sizeof digits, *first = end;
-    do *--first = (char)('0' + number % 10);
-    while (number /= 10);
-    return key_hash(rule, (struct text){first, (size_t)(end - first)}, hash);
+    return hash_either_number(rule, number, false, hash);
+}
+
+enum key_verdict key_hash_signed(const struct key_rule *rule, int64_t number, uint64_t *hash) {
+    return hash_either_number(rule, (uint64_t)number, true, hash);
 }
 
 enum key_verdict key_hash_digest(const struct key_rule *rule, const void *digest, size_t length,
                                  uint64_t *hash) {
-    if (!length || length > MAX_DIGEST) return KEY_WRONG_LENGTH;
-    if (has_digest(rule->type)) {
-        *hash = hash_bytes(digest, length, rule->seed);
-        return length == (rule->type == XORPACK_KEYS_HEX ? rule->digest_length : UUID_BYTES)
-                   ? KEY_OK
-                   : KEY_WRONG_LENGTH;
-    }
-    char text[2 * MAX_DIGEST + 1];
-    hex_encode(text, digest, length);
-    return key_hash(rule, (struct text){text, 2 * length}, hash);
+    char room[DIGEST_TEXT_ROOM];
+    if (!key_rule_takes_digest(rule, length))
+        return key_hash(rule, digest_as_text(rule->type, digest, length, room), hash);
+    *hash = hash_bytes(digest, length, rule->seed);
+    return KEY_OK;
+}
+
+static char folded(char c, bool fold) { return (char)(c | (fold && is_upper(c)) << 5); }
+
+bool key_equal(const struct key_rule *rule, struct text a, struct text b) {
+    struct key_form one, other;
+    if (key_understand(rule, a, &one) || key_understand(rule, b, &other)) return false;
+    if (rule->type == XORPACK_KEYS_INT) return one.number == other.number;
+    a = form_bytes(rule->type, &one);
+    b = form_bytes(rule->type, &other);
+    if (a.length != b.length) return false;
+    for (size_t i = 0; i < a.length; i++)
+        if (folded(a.bytes[i], one.fold) != folded(b.bytes[i], other.fold)) return false;
+    return true;
 }

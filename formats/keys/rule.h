@@ -4,7 +4,7 @@
 #include "formats/query/xorpack.h"
 #include "shard/shard.h"
 
-enum { MAX_DIGEST = 128, UUID_BYTES = 16, KEY_TYPES = XORPACK_KEYS_INT + 1 };
+enum { MAX_DIGEST = 128, UUID_BYTES = 16, KEY_TYPES = XORPACK_KEYS_SERIAL + 1 };
 extern const char *const key_type_names[KEY_TYPES];
 
 struct key_rule {
@@ -13,7 +13,15 @@ struct key_rule {
     uint64_t seed;
 };
 
-enum key_verdict { KEY_OK, KEY_BLANK, KEY_MALFORMED, KEY_WRONG_LENGTH, KEY_OUT_OF_RANGE };
+enum key_verdict {
+    KEY_OK,
+    KEY_BLANK,
+    KEY_MALFORMED,
+    KEY_WRONG_LENGTH,
+    KEY_OUT_OF_RANGE, /* a number of more than 64 bits, or a serial of more than MAX_DIGEST bytes */
+    KEY_INEXACT,      /* written as a float, and too large for one to hold exactly */
+    KEY_WIDE,         /* a wildcard or a range, which is not one key: see cover.h */
+};
 
 struct text {
     const char *bytes;
@@ -26,10 +34,10 @@ static inline struct text text_of(const char *string) {
 
 /* A key as its rule understands it. */
 struct key_form {
-    struct text text; /* under the text rules, and in lower case if `fold` */
+    struct text text; /* under the text rules and domain, and in lower case if `fold` */
     bool fold;
     uint64_t number;            /* under int */
-    uint8_t digest[MAX_DIGEST]; /* under hex and uuid: text.length bytes */
+    uint8_t digest[MAX_DIGEST]; /* under hex, uuid, ip and serial: text.length bytes */
 };
 
 /* Without surrounding white space, no-break spaces and byte-order marks. */
@@ -39,10 +47,15 @@ enum key_verdict key_understand(const struct key_rule *rule, struct text key,
                                 struct key_form *form);
 enum key_verdict key_hash(const struct key_rule *rule, struct text key, uint64_t *hash);
 enum key_verdict key_hash_number(const struct key_rule *rule, uint64_t number, uint64_t *hash);
+enum key_verdict key_hash_signed(const struct key_rule *rule, int64_t number, uint64_t *hash);
 enum key_verdict key_hash_digest(const struct key_rule *rule, const void *digest, size_t length,
                                  uint64_t *hash);
 
-/* These fill hashes[i] or set rejected[i], and return how many were rejected. */
+/* Whether the rule takes both, and as the same key. It compares the keys, not their hashes. */
+bool key_equal(const struct key_rule *rule, struct text a, struct text b);
+
+/* These fill hashes[i] or set rejected[i], and return how many were rejected. They are the fast
+ * path for plain names and addresses too, and reject wildcards and ranges. */
 KERNEL_DECLARE(size_t, key_hash_many, const struct key_rule *rule, const char *const *keys,
                const size_t *lengths, size_t count, uint64_t *hashes, bool *rejected);
 KERNEL_DECLARE(size_t, key_hash_numbers, const struct key_rule *rule, const uint64_t *numbers,
@@ -72,6 +85,22 @@ static inline uint64_t number_hash_seeded(uint64_t seed, uint64_t number) {
 }
 
 static inline bool key_type_is_text(xorpack_key_type type) { return type < XORPACK_KEYS_HEX; }
+
+/* Whether a list may hold wildcards or ranges. */
+static inline bool key_type_covers(xorpack_key_type type) {
+    return type == XORPACK_KEYS_DOMAIN || type == XORPACK_KEYS_IP;
+}
+
+/* A covering query makes several probes, and each adds to its rate. */
+static inline unsigned key_default_bits(xorpack_key_type type) {
+    return key_type_covers(type) ? 16 : 8;
+}
+
+/* Whether a binary digest is hashed as it is. */
+static inline bool key_rule_takes_digest(const struct key_rule *rule, size_t length) {
+    if (rule->type == XORPACK_KEYS_UUID) return length == UUID_BYTES;
+    return rule->type == XORPACK_KEYS_HEX && length && length == rule->digest_length;
+}
 
 /* An empty hex set has no digest length, so no length is wrong for it. */
 static inline bool key_acceptable(const struct key_rule *rule, enum key_verdict verdict) {

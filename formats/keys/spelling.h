@@ -9,6 +9,17 @@ typedef uint16_t pairs8 __attribute__((vector_size(16)));
 typedef uint8_t bytes8 __attribute__((vector_size(8)));
 typedef uint64_t words2 __attribute__((vector_size(16)));
 
+/* The 256 values of a table, from a macro of one byte. */
+#define FOR_4_BYTES(of, c) of(c), of((c) + 1), of((c) + 2), of((c) + 3)
+#define FOR_16_BYTES(of, c)                                                                        \
+    FOR_4_BYTES(of, c), FOR_4_BYTES(of, (c) + 4), FOR_4_BYTES(of, (c) + 8),                        \
+        FOR_4_BYTES(of, (c) + 12)
+#define FOR_64_BYTES(of, c)                                                                        \
+    FOR_16_BYTES(of, c), FOR_16_BYTES(of, (c) + 16), FOR_16_BYTES(of, (c) + 32),                   \
+        FOR_16_BYTES(of, (c) + 48)
+#define FOR_EVERY_BYTE(of)                                                                         \
+    FOR_64_BYTES(of, 0), FOR_64_BYTES(of, 64), FOR_64_BYTES(of, 128), FOR_64_BYTES(of, 192)
+
 /* Steps `at` through 16 or more bytes. The last piece overlaps the one before it. */
 #define FOR_PIECES(length)                                                                         \
     for (size_t step = 0, at = 0; step < (length); step += 16, at = min_u64(step, (length)-16))
@@ -27,6 +38,11 @@ ALWAYS_INLINE bool piece_any(bytes16 flags) { return ((words2)flags)[0] | ((word
 
 ALWAYS_INLINE bytes16 piece_not_hex(bytes16 piece) {
     return ~(piece_within(piece, '0', 10) | piece_within(piece | 0x20, 'a', 6));
+}
+
+/* The value of each byte that is a hex digit. */
+ALWAYS_INLINE bytes16 piece_nibbles(bytes16 piece) {
+    return (piece & 15) + ((bytes16)(piece > '9') & 9);
 }
 
 ALWAYS_INLINE bool is_upper(char c) { return (uint8_t)(c - 'A') < 26; }
@@ -85,7 +101,7 @@ ALWAYS_INLINE bool hex_decode(struct text text, uint8_t *out) {
     bytes16 wrong = {0};
     FOR_PIECES(text.length) {
         bytes16 piece = piece_at(text.bytes + at);
-        pairs8 nibbles = (pairs8)((piece & 15) + ((bytes16)(piece > '9') & 9));
+        pairs8 nibbles = (pairs8)piece_nibbles(piece);
         bytes8 decoded = __builtin_convertvector(nibbles << 4 | nibbles >> 8, bytes8);
         memcpy(out + at / 2, &decoded, sizeof decoded);
         wrong |= piece_not_hex(piece);
@@ -93,9 +109,14 @@ ALWAYS_INLINE bool hex_decode(struct text text, uint8_t *out) {
     return !piece_any(wrong);
 }
 
+ALWAYS_INLINE struct text without_enclosing(struct text text, char open, char close) {
+    bool enclosed =
+        text.length > 2 && text.bytes[0] == open && text.bytes[text.length - 1] == close;
+    return enclosed ? (struct text){text.bytes + 1, text.length - 2} : text;
+}
+
 ALWAYS_INLINE struct text without_braces(struct text text) {
-    bool braced = text.length > 2 && text.bytes[0] == '{' && text.bytes[text.length - 1] == '}';
-    return braced ? (struct text){text.bytes + 1, text.length - 2} : text;
+    return without_enclosing(text, '{', '}');
 }
 
 /* The 8-4-4-4-12 form. */

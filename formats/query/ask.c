@@ -1,16 +1,37 @@
-/* The queries of xorpack.h. */
+/* The calls of xorpack.h that take one key. */
+#include "formats/keys/canonical.h"
+#include "formats/query/answer.h"
 #include "formats/query/set.h"
+
+_Static_assert(XORPACK_CANONICAL_ROOM == LONGEST_CANONICAL, "the header tells the truth");
 
 bool set_ask_any_hash(const xorpack *set, uint64_t hash) { return stack_answer(&set->stack, hash); }
 
+static bool set_matches(void *context, uint64_t hash) {
+    const xorpack *set = context;
+    return set->ask_hash(set, hash);
+}
+
 bool set_ask_any_text(const xorpack *set, const void *key, size_t length) {
     uint64_t hash;
-    return !key_hash(set_rule(set), (struct text){key, length}, &hash) && set->ask_hash(set, hash);
+    bool answer;
+    /* Most rules need one probe, and are spared the calls that lead to it. */
+    if (!key_type_covers(set_rule(set)->type))
+        return !key_hash(set_rule(set), (struct text){key, length}, &hash) &&
+               set->ask_hash(set, hash);
+    answer_key(&set->stored.index, (struct text){key, length}, set_matches, (void *)set, &answer);
+    return answer;
+}
+
+static bool ask_as(const xorpack *set, struct text key) {
+    return set->ask_text(set, key.bytes, key.length);
 }
 
 bool set_ask_any_number(const xorpack *set, uint64_t number) {
-    uint64_t hash;
-    return !key_hash_number(set_rule(set), number, &hash) && set->ask_hash(set, hash);
+    char room[NUMBER_TEXT_ROOM];
+    if (set_rule(set)->type == XORPACK_KEYS_INT)
+        return set->ask_hash(set, number_hash(&set->number_hasher, number));
+    return ask_as(set, number_as_text(number, false, room));
 }
 
 bool xorpack_may_contain(const xorpack *set, const void *key, size_t length) {
@@ -19,9 +40,19 @@ bool xorpack_may_contain(const xorpack *set, const void *key, size_t length) {
 
 bool xorpack_may_contain_u64(const xorpack *set, uint64_t key) { return set->ask_number(set, key); }
 
+bool xorpack_may_contain_i64(const xorpack *set, int64_t key) {
+    char room[NUMBER_TEXT_ROOM];
+    if (set_rule(set)->type == XORPACK_KEYS_INT) return set->ask_number(set, (uint64_t)key);
+    return ask_as(set, number_as_text((uint64_t)key, true, room));
+}
+
 bool xorpack_may_contain_digest(const xorpack *set, const void *digest, size_t length) {
-    uint64_t hash;
-    return !key_hash_digest(set_rule(set), digest, length, &hash) && set->ask_hash(set, hash);
+    const struct key_rule *rule = set_rule(set);
+    char room[DIGEST_TEXT_ROOM];
+    if (key_rule_takes_digest(rule, length))
+        return set->ask_hash(set, hash_bytes(digest, length, rule->seed));
+    return ask_as(set, digest_as_text(rule->type, digest, length, room)) ||
+           (digest_may_be_dashed(rule->type, length) && ask_as(set, uuid_as_text(digest, room)));
 }
 
 bool xorpack_key_valid(const xorpack *set, const void *key, size_t length) {
@@ -30,59 +61,24 @@ bool xorpack_key_valid(const xorpack *set, const void *key, size_t length) {
                           key_understand(set_rule(set), (struct text){key, length}, &form));
 }
 
-struct batch {
-    uint64_t hashes[STACK_BATCH];
-    bool rejected[STACK_BATCH];
-    size_t count, rejects;
-};
-
-static size_t answer_batch(const xorpack *set, const struct batch *batch, bool *answers) {
-    size_t found = stack_answer_many(&set->stack, batch->hashes, batch->count, answers);
-    for (size_t i = 0; batch->rejects && i < batch->count; i++)
-        if (batch->rejected[i] && answers[i]) answers[i] = false, found--;
-    return found;
+size_t xorpack_canonical_key(const xorpack *set, const void *key, size_t length, char *out,
+                             size_t room, unsigned *level) {
+    const struct key_rule *rule = set_rule(set);
+    struct cover cover;
+    if (level) *level = 0;
+    if (!key_type_covers(rule->type))
+        return key_canonical(rule, (struct text){key, length}, out, room);
+    if (cover_parse(rule, (struct text){key, length}, &cover)) return 0;
+    if (cover_level(&cover) == LEVEL_NONE) return 0;
+    if (level && cover_is_wide(&cover)) *level = cover_level(&cover);
+    return cover_canonical(&cover, out, room);
 }
 
-size_t xorpack_may_contain_many(const xorpack *set, const char *const *keys, const size_t *lengths,
-                                size_t count, bool *answers) {
-    struct batch batch;
-    size_t found = 0;
-    for (size_t first = 0; first < count; first += STACK_BATCH) {
-        batch.count = min_u64(STACK_BATCH, count - first);
-        /* Keys are hashed out of order, which the CPU cannot foresee. */
-        for (size_t i = first; i < first + batch.count; i++) __builtin_prefetch(keys[i]);
-        batch.rejects = KERNEL_PICK(key_hash_many)(set_rule(set), keys + first, lengths + first,
-                                                   batch.count, batch.hashes, batch.rejected);
-        found += answer_batch(set, &batch, answers + first);
-    }
-    return found;
-}
-
-size_t xorpack_may_contain_many_u64(const xorpack *set, const uint64_t *keys, size_t count,
-                                    bool *answers) {
-    struct batch batch;
-    size_t found = 0;
-    for (size_t first = 0; first < count; first += STACK_BATCH) {
-        batch.count = min_u64(STACK_BATCH, count - first);
-        batch.rejects = KERNEL_PICK(key_hash_numbers)(set_rule(set), keys + first, batch.count,
-                                                      batch.hashes, batch.rejected);
-        found += answer_batch(set, &batch, answers + first);
-    }
-    return found;
-}
-
-size_t xorpack_may_contain_packed(const xorpack *set, const void *buffer, const uint32_t *offsets,
-                                  size_t count, bool *answers) {
-    enum { STEP = STACK_BATCH / 2 };
-    const char *keys[STEP];
-    size_t lengths[STEP], found = 0;
-    for (size_t first = 0; first < count; first += STEP) {
-        size_t some = min_u64(STEP, count - first);
-        for (size_t i = 0; i < some; i++) {
-            keys[i] = (const char *)buffer + offsets[first + i];
-            lengths[i] = offsets[first + i + 1] - offsets[first + i];
-        }
-        found += xorpack_may_contain_many(set, keys, lengths, some, answers + first);
-    }
-    return found;
+size_t xorpack_covering_key(const xorpack *set, const void *key, size_t length, unsigned level,
+                            char *out, size_t room) {
+    const struct key_rule *rule = set_rule(set);
+    struct cover cover;
+    if (!key_type_covers(rule->type) || cover_parse_one(rule, (struct text){key, length}, &cover))
+        return 0;
+    return cover_widen(&cover, level) ? cover_canonical(&cover, out, room) : 0;
 }

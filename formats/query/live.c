@@ -2,7 +2,8 @@
  *
  * One word holds the current version's slot and how many readers have entered it, so a reader gets
  * both in one atomic add. Leaving counts down on the version itself. When a version is replaced,
- * its entries are added there, and whoever brings that count to zero frees it.
+ * its entries are added there, and whoever brings that count to zero frees it, or leaves that to
+ * the next refresh.
  */
 #include "formats/io/system.h"
 #include "formats/query/set.h"
@@ -33,9 +34,24 @@ struct xorpack_live {
     char *path;
 };
 
-static void version_count(struct version *version, uint64_t change) {
-    if (atomic_fetch_add(&version->readers, change) + change == 0)
-        xorpack_close(atomic_exchange(&version->set, NULL));
+static void version_free(struct version *version) {
+    xorpack_close(atomic_exchange(&version->set, NULL));
+}
+
+static bool frees_on_refresh(const xorpack_live *live) {
+    return live->options.live_flags & XORPACK_LIVE_FREE_ON_REFRESH;
+}
+
+static void version_count(xorpack_live *live, uint64_t slot, uint64_t change) {
+    struct version *version = &live->versions[slot];
+    if (atomic_fetch_add(&version->readers, change) + change == 0 && !frees_on_refresh(live))
+        version_free(version);
+}
+
+static void free_unread_versions(xorpack_live *live) {
+    if (!frees_on_refresh(live)) return;
+    for (struct version *version = live->versions; version < live->versions + SLOTS; version++)
+        if (version->set && !version->readers) version_free(version);
 }
 
 const xorpack *xorpack_live_acquire(xorpack_live *live) {
@@ -43,7 +59,7 @@ const xorpack *xorpack_live_acquire(xorpack_live *live) {
 }
 
 void xorpack_live_release(xorpack_live *live, const xorpack *set) {
-    version_count(&live->versions[set->live_slot], -(uint64_t)SLOTS);
+    version_count(live, set->live_slot, -(uint64_t)SLOTS);
 }
 
 /* Not by mtime, which copying tools set: a new file can get the old inode, size and mtime. */
@@ -84,7 +100,8 @@ static xorpack_status reload_if_replaced(xorpack_live *live, bool *reloaded, xor
     unsigned slot;
     TRY(load_version(live, &slot, error));
     uint64_t old = atomic_exchange(&live->current, slot);
-    version_count(&live->versions[old % SLOTS], old - old % SLOTS - 1);
+    version_count(live, old % SLOTS, old - old % SLOTS - 1);
+    free_unread_versions(live);
     if (reloaded) *reloaded = true;
     return error_set(error, XORPACK_OK, "%s", "");
 }
@@ -94,6 +111,7 @@ xorpack_status xorpack_live_refresh(xorpack_live *live, bool *reloaded, xorpack_
     pid_t self = getpid(), before = atomic_exchange(&live->refresher, self);
     if (before == self) return error_set(error, XORPACK_OK, "%s", "");
     if (before) live->seen = (struct stat){0}; /* the parent was half way through */
+    free_unread_versions(live);
     xorpack_status status = reload_if_replaced(live, reloaded, error);
     live->refresher = 0;
     return status;
@@ -119,7 +137,12 @@ xorpack_status xorpack_live_open(xorpack_live **out, const char *path,
     xorpack_status status = live->path ? options_read(&live->options, options, error)
                                        : error_from_errno(error, "open", path);
     if (!status) status = load_version(live, &slot, error);
-    if (status) return xorpack_live_close(live), status;
+    if (status) {
+        xorpack_live_close(live);
+        return status;
+    }
+    if (live->options.live_flags & XORPACK_LIVE_KEEP_KEY_TYPE)
+        live->options.key_type = set_rule(live->versions[0].set)->type;
     *out = live;
     return error_set(error, XORPACK_OK, "%s", "");
 }

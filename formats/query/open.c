@@ -17,19 +17,26 @@ const char *xorpack_status_name(xorpack_status status) {
     return (size_t)status < COUNT_OF(names) ? names[status] : "unknown status";
 }
 
+const char *xorpack_key_type_name(xorpack_key_type type) {
+    return (unsigned)type < KEY_TYPES ? key_type_names[type] : NULL;
+}
+
 xorpack_status options_read(xorpack_options *out, const xorpack_options *given,
                             xorpack_error *error) {
     *out = (xorpack_options){.size = sizeof *out};
     if (!given) return XORPACK_OK;
-    if (given->size < sizeof *given)
+    if (given->size < offsetof(xorpack_options, live_flags)) /* its size in 1.0 */
         return error_set(error, XORPACK_ERROR_ARGUMENT, "set options.size to sizeof options");
     for (size_t i = sizeof *given; i < given->size; i++)
         if (((const char *)given)[i])
             return error_set(error, XORPACK_ERROR_ARGUMENT, "the options need a newer libxorpack");
     if ((unsigned)given->key_type >= KEY_TYPES)
         return error_set(error, XORPACK_ERROR_ARGUMENT, "options.key_type is not a key rule");
-    *out = *given;
+    memcpy(out, given, min_u64(given->size, sizeof *out));
     out->size = sizeof *out;
+    if (out->live_flags >= 2 * XORPACK_LIVE_KEEP_KEY_TYPE)
+        return error_set(error, XORPACK_ERROR_ARGUMENT,
+                         "options.live_flags need a newer libxorpack");
     return XORPACK_OK;
 }
 
@@ -105,7 +112,10 @@ static xorpack_status load(xorpack *set, const xorpack_options *given, xorpack_e
 static xorpack_status finish_open(xorpack **out, xorpack *set, xorpack_status status,
                                   const xorpack_options *options, xorpack_error *error) {
     if (!status) status = load(set, options, error);
-    if (status) return xorpack_close(set), status;
+    if (status) {
+        xorpack_close(set);
+        return status;
+    }
     if (set->stored.fd >= 0) close(set->stored.fd);
     set->stored.fd = -1;
     *out = set;
@@ -116,7 +126,10 @@ xorpack_status set_open_fd(xorpack **out, int fd, const char *path, const xorpac
                            xorpack_error *error) {
     if (fd < 0) return error_from_errno(error, "open", path);
     xorpack *set = calloc(1, sizeof *set);
-    if (!set) return close(fd), error_no_memory(error);
+    if (!set) {
+        close(fd);
+        return error_no_memory(error);
+    }
     return finish_open(out, set, stored_open_fd(&set->stored, fd, path, error), options, error);
 }
 

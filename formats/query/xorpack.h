@@ -46,6 +46,12 @@ typedef enum xorpack_key_type {
     XORPACK_KEYS_SERIAL = 9
 } xorpack_key_type;
 
+/* Bits for xorpack_options.live_flags. */
+enum {
+    XORPACK_LIVE_FREE_ON_REFRESH = 1, /* refreshes free replaced versions, so no release does */
+    XORPACK_LIVE_KEEP_KEY_TYPE = 2    /* refuse a new version with another rule than the first */
+};
+
 /* Each of the next three structs starts with its size, so that later versions can add fields.
  * Set `size` to the sizeof of the struct and zero the rest. */
 
@@ -61,6 +67,7 @@ typedef struct xorpack_options {
     bool copy;                 /* hold an image in private memory instead of using it in place */
     bool trust_tables;         /* skip the table checksums of an image that was verified before */
     uint64_t max_memory;       /* refuse a file whose tables and index need more; 0 for no limit */
+    uint64_t live_flags;       /* for xorpack_live_open */
 } xorpack_options;
 
 typedef struct xorpack_info {
@@ -81,6 +88,9 @@ typedef struct xorpack xorpack;
 const char *xorpack_version(void);
 const char *xorpack_status_name(xorpack_status status);
 
+/* As `--keys` spells it, "any" for XORPACK_KEYS_ANY, and NULL past the last rule. */
+const char *xorpack_key_type_name(xorpack_key_type type);
+
 /* Opens a bundle, which is decompressed, or an image, which is mapped: replace an image by rename,
  * never by writing to it. `options` and `error` may be NULL. After a failure *out is NULL. */
 xorpack_status xorpack_open(xorpack **out, const char *path, const xorpack_options *options,
@@ -97,14 +107,18 @@ void xorpack_close(xorpack *set);
 /* Fills as much of *info as info->size covers. */
 void xorpack_describe(const xorpack *set, xorpack_info *info);
 
-/* A key that the file's rule rejects answers false; xorpack_key_valid tells the two apart. */
+/* A key that the file's rule rejects answers false; xorpack_key_valid tells the two apart. Under
+ * the domain and ip rules, a name or address is in the set if a wildcard or range covers it. */
 bool xorpack_may_contain(const xorpack *set, const void *key, size_t length);
 bool xorpack_key_valid(const xorpack *set, const void *key, size_t length);
 
-/* A number gets the answer of its unsigned decimal text. */
+/* A number gets the answer of its decimal text. */
 bool xorpack_may_contain_u64(const xorpack *set, uint64_t key);
+bool xorpack_may_contain_i64(const xorpack *set, int64_t key);
 
-/* A binary digest or UUID of up to 128 bytes gets the answer of its lower-case hex text. */
+/* A binary digest or UUID of up to 128 bytes gets the answer of its lower-case hex text. Under the
+ * text, nocase and exact rules, 16 bytes are asked as a dashed UUID too, which doubles their rate.
+ * Under the ip rule, 4 or 16 bytes are an address in network order. */
 bool xorpack_may_contain_digest(const xorpack *set, const void *digest, size_t length);
 
 /* Batches hide memory latency: a few hundred keys are enough. Each fills answers[0..count) and
@@ -118,6 +132,36 @@ size_t xorpack_may_contain_many_u64(const xorpack *set, const uint64_t *keys, si
 size_t xorpack_may_contain_packed(const xorpack *set, const void *buffer, const uint32_t *offsets,
                                   size_t count, bool *answers);
 
+/* Batches that also tell which keys the rule takes, in valid[0..count), unless that is NULL. */
+size_t xorpack_ask_many(const xorpack *set, const char *const *keys, const size_t *lengths,
+                        size_t count, bool *answers, bool *valid);
+size_t xorpack_ask_packed(const xorpack *set, const void *buffer, const uint32_t *offsets,
+                          size_t count, bool *answers, bool *valid);
+size_t xorpack_ask_packed64(const xorpack *set, const void *buffer, const uint64_t *offsets,
+                            size_t count, bool *answers, bool *valid);
+size_t xorpack_ask_u64(const xorpack *set, const uint64_t *keys, size_t count, bool *answers,
+                       bool *valid);
+size_t xorpack_ask_i64(const xorpack *set, const int64_t *keys, size_t count, bool *answers,
+                       bool *valid);
+
+/* The digests lie end to end, `length` bytes each. */
+size_t xorpack_ask_digests(const xorpack *set, const void *digests, size_t length, size_t count,
+                           bool *answers, bool *valid);
+
+/* For exact tables beside a set. Both calls return a text's length, or 0 if there is none, and
+ * write it, with no NUL, if it fits `room`. It is never longer than both the key and this: */
+#define XORPACK_CANONICAL_ROOM 256
+
+/* The one spelling of all keys that the rule takes to be the same. It also takes "*.name" and
+ * "address/length". *level, unless that is NULL, is 0 for one key, and else from 1 to 128: the
+ * higher, the less the entry covers. */
+size_t xorpack_canonical_key(const xorpack *set, const void *key, size_t length, char *out,
+                             size_t room, unsigned *level);
+
+/* The same spelling for the wildcard or prefix at this level that covers a name or address. */
+size_t xorpack_covering_key(const xorpack *set, const void *key, size_t length, unsigned level,
+                            char *out, size_t room);
+
 /* Follows a path whose file is replaced by rename. All calls but open and close are thread-safe. */
 typedef struct xorpack_live xorpack_live;
 
@@ -129,7 +173,7 @@ xorpack_status xorpack_live_open(xorpack_live **out, const char *path,
 xorpack_status xorpack_live_refresh(xorpack_live *live, bool *reloaded, xorpack_error *error);
 
 /* The current version, unchanged until it is released. Neither call waits. The release that leaves
- * a replaced version without readers frees it. */
+ * a replaced version without readers frees it, unless XORPACK_LIVE_FREE_ON_REFRESH is set. */
 const xorpack *xorpack_live_acquire(xorpack_live *live);
 void xorpack_live_release(xorpack_live *live, const xorpack *set);
 
