@@ -1,5 +1,5 @@
 #include "pipeline/cli/commands.h"
-#include "pipeline/release/minisign.h"
+#include "pipeline/cli/release_options.h"
 
 #include <stdio.h>
 
@@ -16,14 +16,15 @@ static const struct flag keypair_flags[] = {
 
 static int run(const struct command *command, int argc, char **argv) {
     struct key_paths paths = {0};
-    struct job job = {0};
+    bool quiet = false;
     const struct flag_group groups[] = {
-        {"Options", keypair_flags, &paths}, {NULL, quiet_flags, &job}, {0}};
+        {"Options", keypair_flags, &paths}, {NULL, silent_flags, &quiet}, {0}};
     if (flags_parse(command, groups, argc, argv).count || !paths.secret || !paths.public)
         usage_error(command, "keypair needs --secret-key and --public-key, and nothing else");
-    crypto_start();
-    struct key_id id = keypair_write(paths.secret, paths.public);
-    if (!job.report.quiet)
+    struct key_id id;
+    MUST(crypto_start(&error));
+    MUST(keypair_write(paths.secret, paths.public, &id, &error));
+    if (!quiet)
         fprintf(stderr, "wrote key %s to %s and %s\n", id.text, show(paths.secret).text,
                 show(paths.public).text);
     return EXIT_DONE;

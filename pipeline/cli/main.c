@@ -3,9 +3,10 @@
 #include <stdio.h>
 
 static const struct command *const commands[] = {
-    &build_command, &query_command,   &verify_command,  &inspect_command,   &unpack_command,
-    &patch_command, &diff_command,    &plan_command,    &partition_command, &shard_command,
-    &merge_command, &keypair_command, &publish_command, &rollback_command,  &sync_command,
+    &build_command,     &query_command,    &verify_command, &inspect_command,
+    &unpack_command,    &patch_command,    &diff_command,   &plan_command,
+    &partition_command, &shard_command,    &merge_command,  &keypair_command,
+    &publish_command,   &rollback_command, &sync_command,   &status_command,
 };
 
 static void print_overview(FILE *out) {

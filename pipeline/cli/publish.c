@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-struct publish_options {
-    struct publication publication;
+struct publish_flags {
+    struct publish_options options;
     struct words must_match, must_not_match;
 };
 
@@ -20,13 +20,14 @@ static void set_percent(void *percent, const char *name, const char *text) {
     free(number);
 }
 
-#define OPTION(field) offsetof(struct publish_options, field)
-#define GATE(field) OPTION(publication.gates.field)
+#define OPTION(field) offsetof(struct publish_flags, field)
+#define GATE(field) OPTION(options.gates.field)
 static const struct flag release_flags[] = {
     {"name", 0, "NAME", "the set's name (the live release's, or 'default')", set_name,
-     OPTION(publication.name)},
-    {"keep", 0, "N", "generations to keep, with the live one (3)", set_keep,
-     OPTION(publication.keep)},
+     OPTION(options.name)},
+    {"keep", 0, "N", "generations to keep, with the live one (3)", set_keep, OPTION(options.keep)},
+    {"overrides", 0, "LABEL", "stands for the urgent changes in it; the jobs set it", set_text,
+     OPTION(options.overrides)},
     {0},
 };
 
@@ -41,6 +42,10 @@ static const struct flag gate_flags[] = {
      GATE(allow_rule_change)},
     {"allow-withdrawn", 0, NULL, "publish a set that a rollback withdrew", set_switch,
      GATE(allow_withdrawn)},
+    {"allow-newer-format", 0, NULL, "publish what older nodes cannot open", set_switch,
+     GATE(allow_newer_format)},
+    {"allow-override-change", 0, NULL, "publish under another --overrides than is live", set_switch,
+     GATE(allow_override_change)},
     {"must-match", 0, "INPUT", "keys that must answer \"maybe\"", add_word, OPTION(must_match)},
     {"must-not-match", 0, "INPUT", "keys that must answer \"no\"", add_word,
      OPTION(must_not_match)},
@@ -48,41 +53,40 @@ static const struct flag gate_flags[] = {
 };
 
 static int run(const struct command *command, int argc, char **argv) {
-    struct publish_options options = {
-        .publication = {.keep = 3, .gates = {.max_shrink = 5, .max_growth = 100}}};
-    struct publication *publication = &options.publication;
-    struct gates *gates = &publication->gates;
-    struct signing_options signing = {0};
+    struct publish_flags flags = {
+        .options = {.keep = 3, .gates = {.max_shrink = 5, .max_growth = 100}}};
+    struct publish_options *options = &flags.options;
+    struct gates *gates = &options->gates;
+    struct signing_flags signing = {0};
     struct build_options shared = {0};
+    bool quiet = false;
     const struct flag_group groups[] = {{"Options", signing_flags, &signing},
-                                        {NULL, release_flags, &options},
-                                        {NULL, thread_flags, &publication->machine},
-                                        {NULL, quiet_flags, &shared.job},
-                                        {"Gates", gate_flags, &options},
+                                        {NULL, release_flags, &flags},
+                                        {NULL, thread_flags, &options->machine},
+                                        {NULL, silent_flags, &quiet},
+                                        {"Gates", gate_flags, &flags},
                                         {NULL, list_format_flags, &shared.lists},
                                         {"Input, with --list-column", input_flags, &shared.input},
                                         {0}};
     struct words files = flags_parse(command, groups, argc, argv);
     if (files.count < 1 || files.count > 2)
         usage_error(command, "publish needs a BUNDLE and at most one PATCH");
-    publication->bundle = files.items[0];
-    publication->patch = files.count > 1 ? files.items[1] : NULL;
+    options->signing = signing_settle(command, &signing);
+    options->bundle = files.items[0];
+    options->patch = files.count > 1 ? files.items[1] : NULL;
     struct input_options side = side_list_options(&shared.lists, &shared.input);
-    keys_list(&gates->must_match, options.must_match.items, options.must_match.count, side);
-    keys_list(&gates->must_not_match, options.must_not_match.items, options.must_not_match.count,
-              side);
-    machine_settle(&publication->machine);
+    keys_list(&gates->must_match, flags.must_match.items, flags.must_match.count, side);
+    keys_list(&gates->must_not_match, flags.must_not_match.items, flags.must_not_match.count, side);
+    machine_settle(&options->machine);
 
-    struct publisher *publisher = publisher_from_options(command, &signing);
-    bool changed = publish_run(publisher, publication);
-    if (!shared.job.report.quiet)
-        print_generation(changed ? "published" : "renewed", &publisher->manifest,
-                         !changed             ? "unchanged"
-                         : publication->patch ? "as a patch"
-                                              : "as a full bundle");
+    struct published result;
+    MUST(publish(options, &result, &error));
+    const char *form = options->patch ? "as a patch" : "as a full bundle";
+    if (!quiet)
+        print_generation(result.changed ? "published" : "renewed", result.name, &result.generation,
+                         result.changed ? form : "unchanged");
     input_list_free(&gates->must_match.files);
     input_list_free(&gates->must_not_match.files);
-    free(publisher);
     return EXIT_DONE;
 }
 

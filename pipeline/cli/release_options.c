@@ -1,11 +1,11 @@
 #include "pipeline/cli/release_options.h"
 
-#include "pipeline/progress.h"
+#include "formats/io/figures.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#define SIGNING(field) offsetof(struct signing_options, field)
+#define SIGNING(field) offsetof(struct signing_flags, field)
 const struct flag signing_flags[] = {
     {"to", 0, "DIR", "the release directory", set_text, SIGNING(directory)},
     {"secret-key", 0, "FILE", "the key to sign with", set_text, SIGNING(secret_key)},
@@ -14,18 +14,19 @@ const struct flag signing_flags[] = {
     {0},
 };
 
-struct publisher *publisher_from_options(const struct command *command,
-                                         const struct signing_options *options) {
-    if (!options->directory || !options->secret_key)
+const struct flag silent_flags[] = {
+    {"quiet", 'q', NULL, "no summary", set_switch, 0},
+    {0},
+};
+
+struct signing_options signing_settle(const struct command *command,
+                                      const struct signing_flags *flags) {
+    if (!flags->directory || !flags->secret_key)
         usage_error(command, "%s needs --to DIR and --secret-key FILE", command->name);
-    if (strstr(options->directory, "://"))
+    if (strstr(flags->directory, "://"))
         usage_error(command, "--to takes a directory, which you then serve or upload");
-    crypto_start();
-    struct publisher *publisher = allocate(1, sizeof *publisher);
-    publisher->directory = options->directory;
-    secret_key_read(&publisher->key, options->secret_key);
-    keyring_read(&publisher->ring, options->public_keys.items, options->public_keys.count);
-    return publisher;
+    return (struct signing_options){flags->directory, flags->secret_key, flags->public_keys.items,
+                                    flags->public_keys.count, print_notice};
 }
 
 void set_name(void *string, const char *name, const char *text) {
@@ -35,8 +36,10 @@ void set_name(void *string, const char *name, const char *text) {
     set_text(string, name, text);
 }
 
-void print_generation(const char *verb, const struct manifest *manifest, const char *remark) {
-    fprintf(stderr, "%s generation %" PRIu64 " of '%s': %s keys, %s\n", verb,
-            manifest->generations[0].number, manifest->name,
-            figure_count(manifest->generations[0].keys).text, remark);
+void print_notice(const char *message) { fprintf(stderr, "xorpack: %s\n", message); }
+
+void print_generation(const char *verb, const char *name, const struct generation *generation,
+                      const char *remark) {
+    fprintf(stderr, "%s generation %" PRIu64 " of '%s': %s keys, %s\n", verb, generation->number,
+            name, figure_count(generation->keys).text, remark);
 }

@@ -1,8 +1,9 @@
 #include "pipeline/release/blob.h"
 
 #include "formats/io/system.h"
-#include "pipeline/release/files.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,22 +38,31 @@ bool digest_matches(const struct digest *digest, const struct blob *blob) {
            !memcmp(digest_end(&copy, "").name, blob->name, DIGEST_DIGITS);
 }
 
-void file_feed(int fd, const char *name, uint64_t offset, taker *take, void *context) {
-    void *piece = must_have(malloc(READ_STEP));
-    for (ssize_t got; (got = read_fully(fd, piece, READ_STEP, offset)); offset += (size_t)got) {
-        if (got < 0) fatal_errno("read", name);
-        if (!take(context, piece, (size_t)got)) break;
+xorpack_status file_feed(int fd, const char *name, uint64_t offset, taker *take, void *context,
+                         xorpack_error *error) {
+    void *piece = malloc(READ_STEP);
+    xorpack_status status = piece ? XORPACK_OK : error_no_memory(error);
+    while (!status) {
+        ssize_t got = read_fully(fd, piece, READ_STEP, offset);
+        if (!got) break;
+        status = got < 0 ? error_from_errno(error, "read", name)
+                         : take(context, piece, (size_t)got, error);
+        offset += (size_t)got;
     }
     free(piece);
+    return status;
 }
 
-static bool take_into_digest(void *digest, const void *bytes, size_t size) {
+static xorpack_status take_into_digest(void *digest, const void *bytes, size_t size,
+                                       xorpack_error *error) {
+    (void)error;
     digest_add(digest, bytes, size);
-    return true;
+    return XORPACK_OK;
 }
 
-void digest_add_file(struct digest *digest, int fd, const char *name) {
-    file_feed(fd, name, 0, take_into_digest, digest);
+xorpack_status digest_add_file(struct digest *digest, int fd, const char *name,
+                               xorpack_error *error) {
+    return file_feed(fd, name, 0, take_into_digest, digest, error);
 }
 
 struct blob blob_of_bytes(const void *bytes, size_t size, enum blob_kind kind) {
@@ -62,11 +72,19 @@ struct blob blob_of_bytes(const void *bytes, size_t size, enum blob_kind kind) {
     return digest_end(&digest, extensions[kind]);
 }
 
-struct blob blob_of_file(int fd, const char *name, enum blob_kind kind) {
+xorpack_status blob_of_file(struct blob *blob, int fd, const char *path, enum blob_kind kind,
+                            xorpack_error *error) {
     struct digest digest;
     digest_begin(&digest);
-    digest_add_file(&digest, fd, name);
-    return digest_end(&digest, extensions[kind]);
+    TRY(digest_add_file(&digest, fd, path, error));
+    *blob = digest_end(&digest, extensions[kind]);
+
+    /* A patch's base is taken from the release directory, where others may be able to write. */
+    struct blob named;
+    if (blob_parse(&named, basename(path), blob->size, kind) && strcmp(named.name, blob->name) != 0)
+        return error_set(error, XORPACK_ERROR_DAMAGED,
+                         "%s is damaged: it does not have the digest in its name", show(path).text);
+    return XORPACK_OK;
 }
 
 static bool starts_with_digest(const char *name) {
@@ -88,35 +106,38 @@ bool blob_owns_name(const char *name) {
     return false;
 }
 
-bool blob_intact(const char *directory, const struct blob *blob) {
-    struct path path = path_join(directory, blob->name);
-    int fd = open_if_present(path.text);
-    if (fd < 0) return false;
+xorpack_status blob_check(const char *directory, const struct blob *blob, bool *intact,
+                          xorpack_error *error) {
+    struct path path = path_format("%s/%s", directory, blob->name);
+    *intact = false;
+    int fd = open_to_read(path.text, O_NONBLOCK);
+    if (fd < 0) return errno == ENOENT ? XORPACK_OK : error_from_errno(error, "open", path.text);
     struct digest digest;
     digest_begin(&digest);
-    digest_add_file(&digest, fd, path.text);
+    xorpack_status status = digest_add_file(&digest, fd, path.text, error);
     close(fd);
-    return digest_matches(&digest, blob);
+    *intact = digest_matches(&digest, blob);
+    return status;
 }
 
 struct copy {
     struct digest digest;
-    struct output output;
+    struct staged_file *into;
 };
 
-static bool take_into_copy(void *context, const void *bytes, size_t size) {
+static xorpack_status take_into_copy(void *context, const void *bytes, size_t size,
+                                     xorpack_error *error) {
     struct copy *copy = context;
-    output_append(&copy->output, bytes, size);
-    return take_into_digest(&copy->digest, bytes, size);
+    digest_add(&copy->digest, bytes, size);
+    return staged_append(copy->into, bytes, size, error);
 }
 
-void blob_store(const char *directory, const struct blob *blob, int fd, const char *name) {
-    if (blob_intact(directory, blob)) return;
-    struct copy copy;
+xorpack_status blob_copy(struct staged_file *into, const struct blob *blob, int fd,
+                         const char *name, xorpack_error *error) {
+    struct copy copy = {.into = into};
     digest_begin(&copy.digest);
-    output_open(&copy.output, path_join(directory, blob->name).text, 0666);
-    file_feed(fd, name, 0, take_into_copy, &copy);
-    if (!digest_matches(&copy.digest, blob))
-        fatal(EXIT_REFUSED, "%s changed while it was being published", show(name).text);
-    output_commit(&copy.output);
+    TRY(file_feed(fd, name, 0, take_into_copy, &copy, error));
+    if (digest_matches(&copy.digest, blob)) return XORPACK_OK;
+    return error_set(error, XORPACK_ERROR_DAMAGED, "%s changed while it was being published",
+                     show(name).text);
 }

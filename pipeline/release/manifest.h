@@ -5,22 +5,27 @@
 #include "pipeline/release/blob.h"
 
 enum {
-    MANIFEST_VERSION = 1,
-    MAX_MANIFEST = 1 << 20,
     MAX_NAME = 64,
     MAX_KEPT = 100,
     MAX_WITHDRAWN = 256,
 };
+
+/* Larger numbers lose digits in most JSON readers. */
+#define MAX_NUMBER (UINT64_C(1) << 53)
 
 struct id {
     char text[33];
 };
 
 struct generation {
-    uint64_t number, time, keys;
+    uint64_t number; /* the Unix time in milliseconds, unless the one before was higher */
+    uint64_t time;   /* when it was last signed */
+    uint64_t keys;
+    uint64_t format; /* the version that a node must be able to read */
     char key_rule[32];
-    struct id content; /* of the image */
-    struct id set;     /* the same however these keys are split into bundle and patch */
+    struct id content;   /* of the image */
+    struct id set;       /* the same however these keys are split into bundle and patch */
+    struct id overrides; /* of the urgent changes in it; empty for none */
     struct blob bundle, patch;
 };
 
@@ -33,15 +38,13 @@ struct manifest {
 
 bool name_is_valid(const char *name);
 
-/* Fills in the keys, the rule and both ids from the index of what nodes will serve. */
+/* Fills in what the index of the filter that nodes will serve can tell. */
 void generation_describe(struct generation *generation, const struct index *index);
+uint64_t generation_first_signed(const struct generation *generation);
 bool generation_has_file(const struct generation *generation, const char *name);
 
+struct id id_of_text(const char *text);
 static inline bool id_equal(struct id a, struct id b) { return !strcmp(a.text, b.text); }
-
-/* For the caller to free. */
-char *manifest_encode(const struct manifest *manifest);
-void manifest_decode(struct manifest *manifest, const char *text, size_t size, const char *name);
 
 /* Makes it the live one, in place of any with the same content, and keeps `keep` in all. */
 void manifest_advance(struct manifest *manifest, struct generation live, size_t keep);

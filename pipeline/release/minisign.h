@@ -31,7 +31,7 @@ struct keyring {
 struct signature {
     struct file_signature of_manifest;
     struct blob manifest;
-    const struct public_key *signer; /* NULL if none of the ring, so that nothing is checked */
+    const struct public_key *signer; /* NULL if it was parsed without a ring */
 };
 
 struct key_id {
@@ -40,21 +40,26 @@ struct key_id {
 struct key_id key_id_show(const uint8_t id[KEY_ID_SIZE]);
 
 /* Before any other use of libsodium. */
-void crypto_start(void);
+xorpack_status crypto_start(xorpack_error *error);
 
-/* Overwrites neither file. */
-struct key_id keypair_write(const char *secret_path, const char *public_path);
+/* Writes both files or neither, and overwrites none. */
+xorpack_status keypair_write(const char *secret_path, const char *public_path, struct key_id *id,
+                             xorpack_error *error);
 
-void secret_key_read(struct secret_key *key, const char *path);
+xorpack_status secret_key_read(struct secret_key *key, const char *path, xorpack_error *error);
 struct public_key secret_key_public(const struct secret_key *key);
-void keyring_read(struct keyring *ring, const char *const *paths, size_t count);
+xorpack_status keyring_read(struct keyring *ring, const char *const *paths, size_t count,
+                            xorpack_error *error);
 
-/* The text of the signature file, for the caller to free. */
-char *signature_make(const struct secret_key *key, const char *manifest, size_t size);
+struct signature_file {
+    char text[MAX_SIGNATURE_FILE + 1];
+};
+struct signature_file signature_make(const struct secret_key *key, const char *manifest,
+                                     size_t size);
 
-/* Takes the text apart, in place. If the signer is known, the manifest's name is authentic. */
-void signature_parse(struct signature *signature, char *text, const char *name,
-                     const struct keyring *ring);
-void signature_require_signer(const struct signature *signature, const char *name);
-void signature_check(const struct signature *signature, const char *manifest, size_t size,
-                     const char *name);
+/* Takes the text apart, in place, and refuses it unless a key of the ring signed it. With no ring
+ * nothing is verified, which is only good for showing it. */
+xorpack_status signature_parse(struct signature *signature, char *text, const char *name,
+                               const struct keyring *ring, xorpack_error *error);
+xorpack_status signature_check(const struct signature *signature, const char *manifest, size_t size,
+                               const char *name, xorpack_error *error);

@@ -1,182 +1,161 @@
 #include "pipeline/release/mirror.h"
 
 #include "formats/io/system.h"
-#include "pipeline/release/files.h"
+#include "pipeline/release/directory.h"
+#include "pipeline/release/manifest_json.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { FIRST_PAUSE_MS = 250, MAX_DOUBLINGS = 7 };
+enum {
+    FIRST_PAUSE_MS = 250,
+    MAX_DOUBLINGS = 7,
+    MAX_RETRY_AFTER = 300, /* seconds; a longer wait is left to the next run */
+};
 
-void mirror_open(struct mirror *mirror, const char *location, const struct network *network) {
+static bool has_prefix(const char *text, const char *prefix) {
+    return !strncasecmp(text, prefix, strlen(prefix));
+}
+
+xorpack_status mirror_open(struct mirror *mirror, const char *location,
+                           const struct network *network, xorpack_error *error) {
     *mirror = (struct mirror){.place = location, .max_retries = network->retries};
-    if (!strstr(location, "://")) return;
-    if (strncasecmp(location, "http://", 7) != 0 && strncasecmp(location, "https://", 8) != 0)
-        fatal(EXIT_REFUSED, "a release comes from a directory, http:// or https://, not %s://",
-              show_bytes(location, strcspn(location, ":")).text);
-    mirror->http = http_open(location, network->timeout, network->ca_file);
-    mirror->place = http_place(mirror->http);
+    if (has_prefix(location, "http://") || has_prefix(location, "https://")) {
+        TRY(http_open(&mirror->http, location, network->timeout, network->ca_file, error));
+        mirror->place = http_place(mirror->http);
+        return XORPACK_OK;
+    }
+    /* A mistyped URL is not shown, since it may hold a password or a token. */
+    bool like_a_url = strpbrk(location, ":@?") && access(location, F_OK);
+    if (!like_a_url) return XORPACK_OK;
+    return error_set(error, XORPACK_ERROR_ARGUMENT,
+                     "the source is no directory, and does not start with http:// or https://");
 }
 
 void mirror_close(struct mirror *mirror) { http_close(mirror->http); }
 
 /* At random within a factor of two, so that nodes that failed together do not return together. */
-static void back_off(unsigned failures) {
+static void back_off(unsigned failures, uint64_t retry_after) {
     uint32_t least = (uint32_t)FIRST_PAUSE_MS << min_u64(failures, MAX_DOUBLINGS);
-    uint32_t pause = least + randombytes_uniform(least);
-    struct timespec left = {pause / 1000, pause % 1000 * 1000000L};
+    uint64_t pause = max_u64(least, 1000 * retry_after) + randombytes_uniform(least);
+    struct timespec left = {(time_t)(pause / 1000), (long)(pause % 1000) * 1000000L};
     while (nanosleep(&left, &left) && errno == EINTR) continue;
 }
 
-/* `exact`: the file should have as many bytes as the receiver's limit. */
-static void fetch_from_server(struct mirror *mirror, const char *file, struct receiver *receiver,
-                              bool exact) {
+static xorpack_status give_up(const struct mirror *mirror, const char *file,
+                              const struct fetch_result *result, xorpack_error *error) {
+    struct path wait = path_format(", and asks for a wait of %" PRIu64 " s", result->retry_after);
+    return error_set(error, XORPACK_ERROR_IO, "cannot fetch %s/%s: %s%.60s",
+                     show(mirror->place).text, file, show(result->cause).text,
+                     result->retry_after ? wait.text : "");
+}
+
+static xorpack_status fetch_from_server(struct mirror *mirror, const char *file,
+                                        struct receiver *receiver, bool exact,
+                                        xorpack_error *error) {
     uint64_t furthest = receiver->size;
     for (unsigned failures = 0;; mirror->retries++) {
-        uint64_t before = receiver->received;
-        enum outcome outcome = http_get(mirror->http, file, receiver);
-        mirror->received += receiver->received - before;
-        if (outcome == FETCH_ENDED ||
-            (exact ? receiver->size == receiver->limit : outcome == FETCH_UNSURE))
-            return;
+        struct fetch_result result;
+        TRY(http_get(mirror->http, file, receiver, &result, error));
+        bool complete = exact ? receiver->size == receiver->limit : result.outcome == FETCH_UNSURE;
+        if (complete || result.outcome == FETCH_ENDED) return XORPACK_OK;
+
         /* A link that breaks often is worth keeping up with while it gets somewhere. */
-        if (exact && receiver->size > furthest + receiver->limit / 100)
-            furthest = receiver->size, failures = 0;
-        if (outcome == FETCH_HOPELESS || failures == mirror->max_retries)
-            fatal(EXIT_SYSTEM, "cannot fetch %s/%s: %s", show(mirror->place).text, file,
-                  show(http_failure(mirror->http)).text);
-        if (!exact) receiver_clear(receiver); /* it may be another file by now */
-        back_off(failures++);
+        if (exact && receiver->size > furthest + receiver->limit / 100) {
+            furthest = receiver->size;
+            failures = 0;
+        }
+        if (result.outcome == FETCH_HOPELESS || failures == mirror->max_retries ||
+            result.retry_after > MAX_RETRY_AFTER)
+            return give_up(mirror, file, &result, error);
+        if (!exact) TRY(receiver_clear(receiver, error)); /* it may be another file by now */
+        back_off(failures++, result.retry_after);
     }
 }
 
-static void fetch(struct mirror *mirror, const char *file, struct receiver *receiver, bool exact) {
-    if (mirror->http) {
-        fetch_from_server(mirror, file, receiver, exact);
-        return;
-    }
-    struct path path = path_join(mirror->place, file);
-    uint64_t before = receiver->received;
-    int fd = open_to_read(path.text, O_NONBLOCK);
-    if (fd < 0) fatal_errno("open", path.text);
-    file_feed(fd, path.text, receiver->size, receiver_take, receiver);
+static xorpack_status fetch_from_disk(const char *path, struct receiver *receiver,
+                                      xorpack_error *error) {
+    int fd = open_to_read(path, O_NONBLOCK);
+    if (fd < 0) return error_from_errno(error, "open", path);
+    xorpack_status status = file_feed(fd, path, receiver->size, receiver_take, receiver, error);
     close(fd);
-    mirror->received += receiver->received - before;
+    return receiver->overran ? XORPACK_OK : status;
 }
 
-static _Noreturn void refuse_file(const struct mirror *mirror, const char *file,
-                                  const struct receiver *receiver) {
-    struct shown path = show(path_join(mirror->place, file).text);
-    if (receiver->overran)
-        fatal(EXIT_REFUSED, "%s goes on past the %" PRIu64 " bytes that it may have", path.text,
-              receiver->limit);
-    if (receiver->size < receiver->limit)
-        fatal(EXIT_REFUSED, "%s is cut short: it has %" PRIu64 " bytes of %" PRIu64, path.text,
-              receiver->size, receiver->limit);
-    fatal(EXIT_REFUSED, "%s is damaged: it does not have the digest that was signed", path.text);
+xorpack_status mirror_fetch(struct mirror *mirror, const char *file, struct receiver *receiver,
+                            bool exact, xorpack_error *error) {
+    uint64_t before = receiver->received;
+    xorpack_status status =
+        mirror->http ? fetch_from_server(mirror, file, receiver, exact, error)
+                     : fetch_from_disk(path_join(mirror->place, file).text, receiver, error);
+    mirror->received += receiver->received - before;
+    return status;
 }
 
 struct text_receiver {
     struct receiver receiver;
-    char *text;
+    char *text; /* zeroed, and a byte longer than the limit */
 };
 
-static void text_append(struct receiver *receiver, const void *bytes, size_t size) {
+static xorpack_status text_append(struct receiver *receiver, const void *bytes, size_t size,
+                                  xorpack_error *error) {
+    (void)error;
     memcpy(((struct text_receiver *)receiver)->text + receiver->size, bytes, size);
+    return XORPACK_OK;
 }
 
-static void text_clear(struct receiver *receiver) {
+static xorpack_status text_clear(struct receiver *receiver, xorpack_error *error) {
+    (void)error;
     memset(((struct text_receiver *)receiver)->text, 0, receiver->size);
+    return XORPACK_OK;
 }
 
-static struct text_receiver fetch_text(struct mirror *mirror, const char *file, uint64_t limit,
-                                       bool exact) {
-    struct text_receiver into = {{.limit = limit, .append = text_append, .clear = text_clear},
-                                 allocate(limit + 1, 1)};
-    fetch(mirror, file, &into.receiver, exact);
-    if (into.receiver.overran) refuse_file(mirror, file, &into.receiver);
-    return into;
+static struct text_receiver text_receiver_of(char *text, uint64_t limit) {
+    return (struct text_receiver){{.limit = limit, .append = text_append, .clear = text_clear},
+                                  text};
 }
 
-struct signature mirror_read_signature(struct mirror *mirror, const struct keyring *ring) {
-    struct signature signature;
-    char *text = fetch_text(mirror, SIGNATURE_FILE, MAX_SIGNATURE_FILE, false).text;
-    signature_parse(&signature, text, path_join(mirror->place, SIGNATURE_FILE).text, ring);
-    free(text);
-    return signature;
+static xorpack_status read_signature(struct mirror *mirror, const struct keyring *ring,
+                                     struct signature *signature, xorpack_error *error) {
+    struct path name = path_join(mirror->place, SIGNATURE_FILE);
+    struct signature_file file = {0};
+    struct text_receiver into = text_receiver_of(file.text, MAX_SIGNATURE_FILE);
+    TRY(mirror_fetch(mirror, SIGNATURE_FILE, &into.receiver, false, error));
+    if (into.receiver.overran) return receiver_refuse(&into.receiver, name.text, error);
+    return signature_parse(signature, file.text, name.text, ring, error);
 }
 
-void mirror_read_manifest(struct mirror *mirror, const struct signature *signature,
-                          struct manifest *manifest) {
+static xorpack_status read_manifest(struct mirror *mirror, const struct signature *signature,
+                                    char *text, struct manifest *manifest, xorpack_error *error) {
     const struct blob *blob = &signature->manifest;
-    struct path path = path_join(mirror->place, blob->name);
-    if (blob->size > MAX_MANIFEST)
-        fatal(EXIT_REFUSED, "%s is too large for a manifest", show(path.text).text);
-    struct text_receiver got = fetch_text(mirror, blob->name, blob->size, true);
-    if (strcmp(blob_of_bytes(got.text, got.receiver.size, BLOB_MANIFEST).name, blob->name) != 0)
-        refuse_file(mirror, blob->name, &got.receiver);
+    struct path name = path_join(mirror->place, blob->name);
+    struct text_receiver into = text_receiver_of(text, blob->size);
+    TRY(mirror_fetch(mirror, blob->name, &into.receiver, true, error));
+    size_t size = into.receiver.size;
+    if (into.receiver.overran ||
+        strcmp(blob_of_bytes(text, size, BLOB_MANIFEST).name, blob->name) != 0)
+        return receiver_refuse(&into.receiver, name.text, error);
     if (signature->signer)
-        signature_check(signature, got.text, got.receiver.size,
-                        path_join(mirror->place, SIGNATURE_FILE).text);
-    manifest_decode(manifest, got.text, got.receiver.size, path.text);
-    free(got.text);
+        TRY(signature_check(signature, text, size, path_join(mirror->place, SIGNATURE_FILE).text,
+                            error));
+    return manifest_decode(manifest, text, size, name.text, error);
 }
 
-/* Never synced to disk: a blob is digested again before each use, which finds what a power cut did
- * to it, and the image should have the disk to itself. */
-struct part {
-    struct receiver receiver;
-    struct digest digest;
-    char *path;
-    int fd;
-};
-
-static void part_append(struct receiver *receiver, const void *bytes, size_t size) {
-    struct part *part = (struct part *)(void *)receiver;
-    digest_add(&part->digest, bytes, size);
-    write_vector(part->fd, part->path, receiver->size, &(struct iovec){(void *)bytes, size}, 1);
-}
-
-static void part_clear(struct receiver *receiver) {
-    struct part *part = (struct part *)(void *)receiver;
-    if (TEMP_FAILURE_RETRY(ftruncate(part->fd, 0))) fatal_errno("write", part->path);
-    digest_begin(&part->digest);
-}
-
-static bool part_complete(struct part *part, struct mirror *mirror, const struct blob *blob) {
-    if (part->receiver.size < blob->size) fetch(mirror, blob->name, &part->receiver, true);
-    return !part->receiver.overran && digest_matches(&part->digest, blob);
-}
-
-void mirror_download(struct mirror *mirror, const struct blob *blob, const char *directory) {
-    if (blob_intact(directory, blob)) return;
-    struct path path = path_join(directory, blob->name);
-    struct part part = {
-        .receiver = {.limit = blob->size, .append = part_append, .clear = part_clear},
-        .path = format("%s.part", path.text)};
-    part.fd = (int)TEMP_FAILURE_RETRY(open(part.path, O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-    if (part.fd < 0) fatal_errno("create", part.path);
-    digest_begin(&part.digest);
-    digest_add_file(&part.digest, part.fd, part.path);
-    part.receiver.size = part.digest.size;
-
-    uint64_t inherited = part.receiver.size, retries = mirror->retries;
-    bool whole = part_complete(&part, mirror, blob);
-    if (!whole && (inherited || mirror->retries > retries)) {
-        receiver_clear(&part.receiver); /* the fault may be in how the pieces were joined */
-        whole = part_complete(&part, mirror, blob);
-    }
-    if (!whole) {
-        fatal_remember(part.path);
-        refuse_file(mirror, blob->name, &part.receiver);
-    }
-    if (close(part.fd) && errno != EINTR) fatal_errno("write", part.path);
-    if (TEMP_FAILURE_RETRY(rename(part.path, path.text))) fatal_errno("replace", path.text);
-    free(part.path);
+xorpack_status mirror_read_release(struct mirror *mirror, const struct keyring *ring,
+                                   struct signature *signature, struct manifest *manifest,
+                                   xorpack_error *error) {
+    TRY(read_signature(mirror, ring, signature, error));
+    if (signature->manifest.size > MAX_MANIFEST)
+        return error_set(error, XORPACK_ERROR_DAMAGED, "%s/%s is too large for a manifest",
+                         show(mirror->place).text, signature->manifest.name);
+    char *text = calloc(signature->manifest.size + 1, 1);
+    if (!text) return error_no_memory(error);
+    xorpack_status status = read_manifest(mirror, signature, text, manifest, error);
+    free(text);
+    return status;
 }

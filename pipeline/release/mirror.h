@@ -10,6 +10,7 @@ struct network {
     const char *ca_file;
 };
 
+/* For a directory, setting `place` is all that it takes to open one. */
 struct mirror {
     const char *place;
     struct http *http; /* NULL for a directory */
@@ -17,14 +18,17 @@ struct mirror {
     uint64_t received, retries;
 };
 
-void mirror_open(struct mirror *mirror, const char *location, const struct network *network);
+/* Close it whatever the status. */
+xorpack_status mirror_open(struct mirror *mirror, const char *location,
+                           const struct network *network, xorpack_error *error);
 void mirror_close(struct mirror *mirror);
 
-struct signature mirror_read_signature(struct mirror *mirror, const struct keyring *ring);
+/* Continues from what the receiver has. `exact`: the file should be as long as the receiver's
+ * limit. A file that is too long or too short is for the caller to notice. */
+xorpack_status mirror_fetch(struct mirror *mirror, const char *file, struct receiver *receiver,
+                            bool exact, xorpack_error *error);
 
-/* Checks it against the signature, unless the signer is not known. */
-void mirror_read_manifest(struct mirror *mirror, const struct signature *signature,
-                          struct manifest *manifest);
-
-/* Sees that the directory has the blob. What a broken run fetched is kept for the next. */
-void mirror_download(struct mirror *mirror, const struct blob *blob, const char *directory);
+/* Reads the signature and its manifest. The ring may be NULL, as for signature_parse. */
+xorpack_status mirror_read_release(struct mirror *mirror, const struct keyring *ring,
+                                   struct signature *signature, struct manifest *manifest,
+                                   xorpack_error *error);

@@ -1,112 +1,101 @@
 #include "pipeline/release/node.h"
 
-#include "merge/view.h"
-#include "merge/writer.h"
-#include "pipeline/release/files.h"
+#include "pipeline/release/download.h"
+#include "pipeline/release/image.h"
+#include "pipeline/release/manifest_json.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
-#include <unistd.h>
 
 enum { NODE_KEEPS = 2 }; /* so that a rollback needs no download */
 
-/* Returns the file's text, or NULL on a new node. */
-static char *read_state(struct node *node) {
-    struct path path = path_join(node->directory, STATE_FILE);
-    if (!path_exists(path.text)) return NULL;
-    size_t size;
-    char *text = small_file_read(path.text, MAX_MANIFEST, &size);
-    manifest_decode(&node->state, text, size, path.text);
-    return text;
+static xorpack_status read_state(const char *directory, struct manifest *state,
+                                 xorpack_error *error) {
+    xorpack_status status = manifest_read(state, path_join(directory, STATE_FILE).text, error);
+    return status == XORPACK_ERROR_NOT_FOUND ? XORPACK_OK : status;
 }
 
-static void require_acceptable(const struct node *node, const struct manifest *offer) {
-    const struct generation *offered = offer->generations, *held = node->state.generations;
-    const char *name = node->name && strcmp(node->name, offer->name) != 0 ? node->name
-                       : node->state.count                                ? node->state.name
-                                                                          : offer->name;
-    if (strcmp(name, offer->name) != 0)
-        fatal(EXIT_REFUSED, "the release is of another set: '%s', where '%s' is expected",
-              offer->name, name);
-    if (offered->number < held->number)
-        fatal(EXIT_REFUSED,
-              "the release has generation %" PRIu64 ", which is older than this node's %" PRIu64
-              ": a stale mirror, or a replay",
-              offered->number, held->number);
-    if (node->state.count && offered->number == held->number &&
-        !id_equal(offered->content, held->content))
-        fatal(EXIT_REFUSED, "the release has other content under this node's generation %" PRIu64,
-              held->number);
-    int64_t age = (int64_t)time(NULL) - (int64_t)offered->time;
-    if (node->max_age && age > (int64_t)node->max_age)
-        fatal(EXIT_REFUSED,
-              "the release was signed %" PRId64 " s ago, and --max-age is %" PRIu64
-              " s: the publisher has stopped, or a mirror is frozen",
-              age, node->max_age);
+static xorpack_status write_state(const struct directory *directory, const struct manifest *state,
+                                  xorpack_error *error) {
+    char *text = manifest_encode(state);
+    if (!text) return error_no_memory(error);
+    xorpack_status status = directory_write(directory, STATE_FILE, text, error);
+    free(text);
+    return status;
 }
 
-/* The image itself is asked, not the state, so that one that is lost or damaged is made again. */
-static bool image_is_right(const char *path, const struct generation *wanted, unsigned threads) {
-    int fd = open_if_present(path);
-    if (fd < 0) return false;
-    struct stored image;
-    struct generation found = {0};
-    xorpack_error error;
-    xorpack_status status = stored_open_fd(&image, fd, path, &error);
-    if (!status) generation_describe(&found, &image.index);
-    bool same = id_equal(found.content, wanted->content) && image.index.kind == FILE_IMAGE;
-    if (same) status = file_check_all(&image, threads, &error);
-    if (status == XORPACK_ERROR_IO || status == XORPACK_ERROR_MEMORY) fatal_error(&error);
-    stored_close(&image);
-    return same && !status;
+/* Adds the mirror's live generation to the state. */
+static xorpack_status accept_offer(const struct sync_options *options, struct mirror *mirror,
+                                   struct manifest *state, xorpack_error *error) {
+    struct manifest offer;
+    struct signature signature;
+    TRY(mirror_read_release(mirror, &options->ring, &signature, &offer, error));
+    TRY(acceptance_check(&options->acceptance, state, &offer, (uint64_t)time(NULL), error));
+    snprintf(state->name, sizeof state->name, "%s", offer.name);
+    manifest_advance(state, offer.generations[0], NODE_KEEPS);
+    return XORPACK_OK;
 }
 
-static void unpack(const struct node *node, const struct generation *generation, const char *path) {
-    struct stored bundle, patch;
-    bool patched = *generation->patch.name;
-    MUST(stored_open(&bundle, path_join(node->directory, generation->bundle.name).text, &error));
-    if (patched)
-        MUST(stored_open(&patch, path_join(node->directory, generation->patch.name).text, &error));
-    image_write(&bundle, patched ? &patch : NULL, path, node->threads);
-    if (patched) stored_close(&patch);
-    stored_close(&bundle);
+static xorpack_status replace_image(const struct directory *directory,
+                                    const struct generation *generation, unsigned threads,
+                                    xorpack_error *error) {
+    struct path bundle = path_join(directory->path, generation->bundle.name);
+    struct path patch = path_join(directory->path, generation->patch.name);
+    struct generation_files files;
+    struct staged_file image = {0};
+    xorpack_status status = generation_files_open(
+        &files, bundle.text, *generation->patch.name ? patch.text : NULL, error);
+    if (!status) status = directory_stage(directory, IMAGE_FILE, &image, error);
+    if (!status) status = generation_unpack(&files, &image, threads, error);
+    if (!status) status = staged_commit(&image, error);
+    staged_close(&image);
+    generation_files_close(&files);
+    return status;
 }
 
 static bool is_kept(const void *state, const char *name) { return manifest_has_file(state, name); }
 
-bool node_sync(struct node *node, struct mirror *mirror) {
-    if (path_exists(path_join(node->directory, SIGNATURE_FILE).text))
-        fatal(EXIT_REFUSED, "%s is a release directory; give the node one of its own",
-              show(node->directory).text);
-    directory_make(node->directory);
-    int lock = directory_lock(node->directory);
-    char *old_state = read_state(node);
-
-    struct manifest *offer = allocate(1, sizeof *offer);
-    struct signature signature = mirror_read_signature(mirror, &node->ring);
-    signature_require_signer(&signature, path_join(mirror->place, SIGNATURE_FILE).text);
-    mirror_read_manifest(mirror, &signature, offer);
-    require_acceptable(node, offer);
-    memcpy(node->state.name, offer->name, sizeof offer->name);
-    manifest_advance(&node->state, offer->generations[0], NODE_KEEPS);
-    free(offer);
+static xorpack_status sync_locked(const struct sync_options *options,
+                                  const struct directory *directory, struct mirror *mirror,
+                                  struct sync_result *result, xorpack_error *error) {
+    struct manifest *state = &result->state;
+    TRY(read_state(directory->path, state, error));
+    const struct generation held = state->generations[0], *wanted = state->generations;
+    TRY(accept_offer(options, mirror, state, error));
 
     /* Pruning comes first, so that a full disk has room for the download. */
-    const struct generation *wanted = node->state.generations;
-    struct path image = path_join(node->directory, IMAGE_FILE);
-    directory_prune(node->directory, is_kept, &node->state);
-    bool stale = !image_is_right(image.text, wanted, node->threads);
-    if (stale) mirror_download(mirror, &wanted->bundle, node->directory);
-    if (stale && *wanted->patch.name) mirror_download(mirror, &wanted->patch, node->directory);
+    directory_prune(directory, is_kept, state);
+
+    /* The image itself is asked, not the state, so that one that is lost or damaged is made again.
+     */
+    bool right;
+    TRY(image_check(path_join(directory->path, IMAGE_FILE).text, wanted, options->threads, &right,
+                    error));
+    if (!right) TRY(download(mirror, &wanted->bundle, directory, error));
+    if (!right && *wanted->patch.name) TRY(download(mirror, &wanted->patch, directory, error));
 
     /* The state goes before the image, so that no crash opens the node to a replay. */
-    char *state = manifest_encode(&node->state);
-    if (!old_state || strcmp(state, old_state) != 0)
-        output_whole(path_join(node->directory, STATE_FILE).text, 0666, state, strlen(state));
-    if (stale) unpack(node, wanted, image.text);
-    free(state);
-    free(old_state);
-    close(lock);
-    return stale;
+    if (!right || wanted->number != held.number || wanted->time != held.time)
+        TRY(write_state(directory, state, error));
+    if (right) return XORPACK_OK;
+    result->swapped = true;
+    return replace_image(directory, wanted, options->threads, error);
+}
+
+xorpack_status node_sync(const struct sync_options *options, struct mirror *mirror,
+                         struct sync_result *result, xorpack_error *error) {
+    *result = (struct sync_result){0};
+    bool is_release;
+    TRY(directory_has(options->directory, SIGNATURE_FILE, &is_release, error));
+    if (is_release)
+        return error_set(error, XORPACK_ERROR_ARGUMENT,
+                         "%s is a release directory; give the node one of its own",
+                         show(options->directory).text);
+    TRY(directory_create(options->directory, error));
+
+    struct directory directory = {.path = options->directory, .notify = options->notify};
+    xorpack_status status = directory_lock(&directory, IMAGE_FILE, error);
+    if (!status) status = sync_locked(options, &directory, mirror, result, error);
+    directory_unlock(&directory);
+    return status;
 }

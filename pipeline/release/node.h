@@ -1,18 +1,22 @@
 /* An edge node's directory, brought up to date with a release. */
 #pragma once
 
+#include "pipeline/release/acceptance.h"
+#include "pipeline/release/directory.h"
 #include "pipeline/release/mirror.h"
 
-struct node {
+struct sync_options {
     const char *directory;
     struct keyring ring;
-    const char *name; /* NULL for that of the first release it sees */
-    uint64_t max_age; /* seconds; 0 for no limit */
+    struct acceptance acceptance;
     unsigned threads;
-
-    /* The newest generation that it has accepted, then the one before. */
-    struct manifest state;
+    notifier *notify;
 };
 
-/* Returns false if the image was right already. */
-bool node_sync(struct node *node, struct mirror *mirror);
+struct sync_result {
+    struct manifest state; /* the generation that the node serves, then the one before */
+    bool swapped;          /* false if the image was right already */
+};
+
+xorpack_status node_sync(const struct sync_options *options, struct mirror *mirror,
+                         struct sync_result *result, xorpack_error *error);

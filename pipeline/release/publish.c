@@ -1,85 +1,109 @@
 #include "pipeline/release/publish.h"
 
 #include "merge/view.h"
-#include "merge/writer.h"
-#include "pipeline/release/files.h"
+#include "pipeline/release/image.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-static struct blob open_for_release(struct stored *file, const char *path, enum blob_kind kind) {
-    MUST(stored_open(file, path, &error));
-    if (file->index.kind != FILE_BUNDLE)
-        fatal(EXIT_REFUSED, "%s is an image; publish the bundle that it was unpacked from",
-              file->name.text);
-    if (kind == BLOB_BUNDLE) MUST(stored_require_filter(file, &error));
-    return blob_of_file(file->fd, path, kind);
+struct publication {
+    const struct publish_options *options;
+    struct publisher publisher;
+    struct generation_files files;
+    struct generation candidate;
+};
+
+static xorpack_status name_files(struct publication *publication, xorpack_error *error) {
+    const struct publish_options *options = publication->options;
+    const struct generation_files *files = &publication->files;
+    struct generation *candidate = &publication->candidate;
+    TRY(blob_of_file(&candidate->bundle, files->bundle.fd, options->bundle, BLOB_BUNDLE, error));
+    if (!files->patched) return XORPACK_OK;
+    return blob_of_file(&candidate->patch, files->patch.fd, options->patch, BLOB_PATCH, error);
 }
 
-static void settle_name(struct publisher *publisher, const char *name) {
+static xorpack_status settle_name(struct publisher *publisher, const char *name,
+                                  xorpack_error *error) {
     struct manifest *live = &publisher->manifest;
     if (!live->count) snprintf(live->name, sizeof live->name, "%s", name ? name : "default");
-    else if (name && strcmp(name, live->name) != 0)
-        fatal(EXIT_REFUSED, "%s holds the set '%s', not '%s'; give each set its own directory",
-              show(publisher->directory).text, live->name, name);
+    if (!name || !strcmp(name, live->name)) return XORPACK_OK;
+    return error_set(error, XORPACK_ERROR_ARGUMENT,
+                     "%s holds the set '%s', not '%s'; give each set its own directory",
+                     show(publisher->directory.path).text, live->name, name);
 }
 
 /* `path` is the filter as nodes will serve it. All of it is read, so that no damage is signed. */
-static void pass_gates(const struct publisher *publisher, const struct publication *publication,
-                       const struct stored *filter, const char *path,
-                       struct generation *candidate) {
-    generation_describe(candidate, &filter->index);
-    gates_check_figures(&publication->gates, candidate, &publisher->manifest);
-    MUST(file_check_all(filter, publication->machine.threads, &error));
-    gates_check_lists(&publication->gates, path, &publication->machine);
+static xorpack_status pass_gates(struct publication *publication, const struct stored *filter,
+                                 const char *path, xorpack_error *error) {
+    const struct publish_options *options = publication->options;
+    generation_describe(&publication->candidate, &filter->index);
+    TRY(gates_check_figures(&options->gates, &publication->candidate,
+                            &publication->publisher.manifest, error));
+    TRY(file_check_all(filter, options->machine.threads, error));
+    return gates_check_lists(&options->gates, path, &options->machine, error);
 }
 
-static void pass_gates_patched(const struct publisher *publisher,
-                               const struct publication *publication, const struct stored *bundle,
-                               const struct stored *patch, struct generation *candidate) {
-    /* Named like a blob, so that pruning finds one that a SIGKILL left. */
-    char *path = format("%s/.%.*s.xpk", publisher->directory, DIGEST_DIGITS, candidate->patch.name);
+static xorpack_status pass_gates_as_image(struct publication *publication, const char *path,
+                                          xorpack_error *error) {
     struct stored image;
-    fatal_remember(path);
-    image_write(bundle, patch, path, publication->machine.threads);
-    MUST(stored_open(&image, path, &error));
-    pass_gates(publisher, publication, &image, path, candidate);
+    xorpack_status status = stored_open(&image, path, error);
+    if (!status) status = pass_gates(publication, &image, path, error);
     stored_close(&image);
-    if (unlink(path)) fatal_errno("remove", path);
-    fatal_forget(path);
-    free(path);
+    return status;
 }
 
-/* Whoever can write to the directory must not get a file signed by way of a later rollback. */
-static void drop_unverified_history(struct publisher *publisher) {
-    if (!publisher->manifest.count || publisher->signature.signer) return;
-    fprintf(stderr,
-            "xorpack: warning: the live release is signed by another key, %s, that no "
-            "--public-key holds, so its generations are not kept for a rollback\n",
-            key_id_show(publisher->signature.of_manifest.id).text);
-    publisher->manifest.count = 0;
+/* The image is never committed. */
+static xorpack_status pass_gates_patched(struct publication *publication, xorpack_error *error) {
+    struct path path = path_join(publication->publisher.directory.path, IMAGE_FILE);
+    unsigned threads = publication->options->machine.threads;
+    struct staged_file image;
+    xorpack_status status = staged_open(&image, path.text, 0600, error);
+    if (!status) status = generation_unpack(&publication->files, &image, threads, error);
+    if (!status) status = pass_gates_as_image(publication, image.hidden.text, error);
+    staged_close(&image);
+    return status;
 }
 
-bool publish_run(struct publisher *publisher, const struct publication *publication) {
-    struct stored bundle, patch;
-    struct generation candidate = {0};
-    candidate.bundle = open_for_release(&bundle, publication->bundle, BLOB_BUNDLE);
-    if (publication->patch)
-        candidate.patch = open_for_release(&patch, publication->patch, BLOB_PATCH);
+static xorpack_status store(const struct directory *directory, const struct blob *blob, int fd,
+                            const char *path, xorpack_error *error) {
+    bool intact;
+    TRY(blob_check(directory->path, blob, &intact, error));
+    if (intact) return XORPACK_OK;
+    struct staged_file file;
+    xorpack_status status = directory_stage(directory, blob->name, &file, error);
+    if (!status) status = blob_copy(&file, blob, fd, path, error);
+    if (!status) status = staged_commit(&file, error);
+    staged_close(&file);
+    return status;
+}
 
-    directory_make(publisher->directory);
-    publisher_open(publisher);
-    settle_name(publisher, publication->name);
-    if (publication->patch) {
-        pass_gates_patched(publisher, publication, &bundle, &patch, &candidate);
-        blob_store(publisher->directory, &candidate.patch, patch.fd, publication->patch);
-        stored_close(&patch);
-    } else {
-        pass_gates(publisher, publication, &bundle, publication->bundle, &candidate);
-    }
-    blob_store(publisher->directory, &candidate.bundle, bundle.fd, publication->bundle);
-    stored_close(&bundle);
-    drop_unverified_history(publisher);
-    return publisher_commit(publisher, candidate, publication->keep);
+static xorpack_status publish_locked(struct publication *publication, struct published *result,
+                                     xorpack_error *error) {
+    const struct publish_options *options = publication->options;
+    const struct generation_files *files = &publication->files;
+    struct publisher *publisher = &publication->publisher;
+    struct generation *candidate = &publication->candidate;
+    TRY(settle_name(publisher, options->name, error));
+    TRY(name_files(publication, error));
+    if (files->patched) TRY(pass_gates_patched(publication, error));
+    else TRY(pass_gates(publication, &files->bundle, options->bundle, error));
+
+    publisher_make_room(publisher, candidate);
+    const struct directory *directory = &publisher->directory;
+    TRY(store(directory, &candidate->bundle, files->bundle.fd, options->bundle, error));
+    if (files->patched)
+        TRY(store(directory, &candidate->patch, files->patch.fd, options->patch, error));
+    if (options->overrides) candidate->overrides = id_of_text(options->overrides);
+    return publisher_commit(publisher, *candidate, options->keep, result, error);
+}
+
+xorpack_status publish(const struct publish_options *options, struct published *result,
+                       xorpack_error *error) {
+    struct publication publication = {.options = options};
+    xorpack_status status =
+        generation_files_open(&publication.files, options->bundle, options->patch, error);
+    if (!status) status = publisher_open(&publication.publisher, &options->signing, error);
+    if (!status) status = publish_locked(&publication, result, error);
+    publisher_close(&publication.publisher);
+    generation_files_close(&publication.files);
+    return status;
 }

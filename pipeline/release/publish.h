@@ -1,19 +1,18 @@
-/* The two changes that a release directory can undergo. */
+/* Puts a bundle, and perhaps a patch, through the gates and into a release directory. */
 #pragma once
 
 #include "pipeline/release/gates.h"
 #include "pipeline/release/publisher.h"
 
-struct publication {
+struct publish_options {
+    struct signing_options signing;
     const char *bundle, *patch; /* the patch may be NULL */
     const char *name;           /* NULL for that of the live release */
+    const char *overrides;      /* any text that stands for the urgent changes in it, or NULL */
     unsigned keep;
     struct gates gates;
     struct machine machine;
 };
 
-/* Returns false if the content was live already. */
-bool publish_run(struct publisher *publisher, const struct publication *publication);
-
-/* `number` is 0 for the latest generation that was not withdrawn. Returns the number it had. */
-uint64_t rollback_run(struct publisher *publisher, uint64_t number, bool allow_withdrawn);
+xorpack_status publish(const struct publish_options *options, struct published *result,
+                       xorpack_error *error);

@@ -23,7 +23,7 @@ class Keys(ReleaseTest):
     def test_minisign_and_xorpack_take_each_others_keys_and_signatures(self):
         self.tool("minisign", "-G", "-W", "-s", "m.key", "-p", "m.pub")
         for key in "am":
-            self.publish(self.bundle(0), key=key)
+            self.publish(self.bundle(0), "--public-key", "a.pub", key=key)
             self.tool("minisign", "-V", "-H", "-p", f"{key}.pub", "-x", "rel/release.minisig", "-m", self.manifest_name())
         self.sign(self.manifest())
         self.assertTrue(self.sync()["changed"])
@@ -35,18 +35,19 @@ class Keys(ReleaseTest):
         self.flip_base64("a.key", 1, 70)
         self.assertIn("damaged", self.publish(bundle, code=2).stderr)
 
-    def test_rotation_keeps_history_only_if_the_old_key_vouches_for_it(self):
+    def test_rotation_needs_the_old_key_to_vouch_for_the_history(self):
         self.keypair("b")
         self.publish(self.bundle(0))
         self.sync()
-        self.publish(self.bundle(1), "--public-key", "a.pub", key="b")
+        before = self.snapshot()
+        for refused in self.publish(self.bundle(1), key="b", code=2), self.rollback(key="b", code=2):
+            self.assertIn("no --public-key holds", refused.stderr)
+        self.assertEqual(self.snapshot(), before)
+        self.publish("1.xpkz", "--public-key", "a.pub", key="b")
         self.assertEqual(len(self.manifest()["earlier"]), 1)
         self.sync_fails(says="no --public-key holds")
         self.sync("--public-key", "b.pub")
         self.assert_serves(1)
-        self.assertIn("no --public-key holds", self.rollback(code=2).stderr)
-        self.assertIn("another key", self.publish(self.bundle(2)).stderr)
-        self.assertEqual(self.manifest()["earlier"], [])
 
 
 class Publish(ReleaseTest):
@@ -257,4 +258,4 @@ class Sync(ReleaseTest):
     def test_a_release_and_a_node_are_not_mistaken_for_each_other(self):
         self.refused("sync", "rel", "--into", "rel", "--public-key", "a.pub", says="is a release directory")
         self.assertIn("node's directory", self.publish("0.xpkz", to="node", code=2).stderr)
-        self.sync_fails(source="file:///rel", says="not file://")
+        self.sync_fails(source="file:///rel", says="does not start with http://")

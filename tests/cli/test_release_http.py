@@ -137,7 +137,7 @@ class Faults(ReleaseTest):
 
     def test_wrong_key_fetches_nothing_but_the_signature(self):
         self.keypair("b")
-        self.publish("1.xpkz", key="b")
+        self.publish("1.xpkz", "--public-key", "a.pub", key="b")
         self.fails(says="no --public-key holds")
         self.assertEqual(self.server.requests, [("/rel/release.minisig", 0)])
 
