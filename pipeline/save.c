@@ -40,8 +40,8 @@ void store_save(struct store *store, const struct key_rule *rule, struct output 
         .output = output,
     };
     uint8_t header[SAVED_HEADER_SIZE];
-    output->size = sizeof header;
+    output->size = saved_header_size(rule);
     if (!sweep_run(&sweep)) fatal_too_skewed();
     saved_header_encode(&saving.header, header);
-    output_write_at(output, 0, header, sizeof header);
+    output_write_at(output, 0, header, saved_header_size(rule));
 }

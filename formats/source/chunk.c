@@ -4,44 +4,6 @@
 
 #include <inttypes.h>
 
-struct shown key_complaint(const struct key_rule *rule, struct text key) {
-    struct key_form form;
-    struct shown complaint;
-    enum key_verdict verdict = key_understand(rule, key, &form);
-    char *out = complaint.text + snprintf(complaint.text, sizeof complaint.text, "'%.140s' ",
-                                          show_bytes(key.bytes, key.length).text);
-    size_t room = sizeof complaint.text - (size_t)(out - complaint.text);
-    const char *what = rule->type == XORPACK_KEYS_HEX ? "an even number of hex digits, 256 at most"
-                       : rule->type == XORPACK_KEYS_UUID ? "a UUID"
-                                                         : "a whole number in decimal digits";
-    if (verdict == KEY_BLANK) snprintf(out, room, "is blank, so it is no key");
-    else if (verdict == KEY_OUT_OF_RANGE)
-        snprintf(out, room, "does not fit 64 bits; mend it, or build with --keys text");
-    else if (verdict == KEY_WRONG_LENGTH)
-        snprintf(
-            out, room,
-            "has %zu hex digits where the set's keys have %u; mend it, or build with --keys nocase",
-            2 * form.text.length, 2 * rule->digest_length);
-    else
-        snprintf(out, room,
-                 "is not %s, as --keys %s needs; mend it, or use --column NAME or --comment", what,
-                 key_type_names[rule->type]);
-    return complaint;
-}
-
-static struct shown key_as_understood(const struct key_rule *rule, struct text key) {
-    struct key_form form;
-    struct shown shown = {0};
-    key_understand(rule, key, &form);
-    if (rule->type == XORPACK_KEYS_INT)
-        snprintf(shown.text, sizeof shown.text, "%" PRIu64, form.number);
-    else if (!key_type_is_text(rule->type)) hex_encode(shown.text, form.digest, form.text.length);
-    else shown = show_bytes(form.text.bytes, form.text.length);
-    for (char *letter = shown.text; form.fold && *letter; letter++)
-        if (*letter >= 'A' && *letter <= 'Z') *letter |= 0x20;
-    return shown;
-}
-
 static void deliver(struct hasher *hasher) {
     tally_add(&hasher->totals.keys, tally_of(hasher->hashed.hashes, hasher->hashed.count));
     hasher->sink.take(hasher->sink.context, &hasher->hashed);

@@ -1,6 +1,7 @@
 /* From one chunk of whole records to hashes. */
 #pragma once
 
+#include "formats/source/complaint.h"
 #include "formats/source/reader.h"
 
 struct chunk {
@@ -22,6 +23,3 @@ struct hasher {
 };
 
 xorpack_status chunk_hash(struct chunk *chunk, struct hasher *hasher, xorpack_error *error);
-
-/* Why a key was rejected, and what to do. */
-struct shown key_complaint(const struct key_rule *rule, struct text key);

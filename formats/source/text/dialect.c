@@ -157,7 +157,7 @@ xorpack_status dialect_detect(struct dialect *dialect, struct stream **stream, c
                error));
     if (file_kind_of(head.bytes, head.length) == FILE_HASHES) {
         dialect->format = FORMAT_HASHES;
-        dialect->skipped_bytes = SAVED_HEADER_SIZE;
+        dialect->skipped_bytes = 64;
         return saved_header_decode(&dialect->saved, head, name, error);
     }
     if (dialect->format == FORMAT_U64LE) return XORPACK_OK;
