@@ -121,6 +121,37 @@ size_t xorpack_builder_failures(const xorpack_builder *builder,
 /* Unless it was finished, nothing is written. NULL is allowed. */
 void xorpack_builder_free(xorpack_builder *builder);
 
+/* Queries that take keys as builds do. Unlike libxorpack's, they convert Unicode names, and fail
+ * with XORPACK_ERROR_ARGUMENT at a key that the rule rejects. A null or a blank key answers false.
+ */
+
+xorpack_status xorpack_query_key(const xorpack *set, const void *key, size_t length, bool *answer,
+                                 xorpack_error *error);
+
+/* Set `size` to the sizeof of the struct. A field that is zero gets its default. */
+typedef struct xorpack_query_options {
+    size_t size;
+    uint32_t threads; /* as many as the machine or cgroup allows */
+    bool lenient;     /* a key that the rule rejects answers false */
+    xorpack_progress_callback *progress;
+    void *progress_context;
+} xorpack_query_options;
+
+/* Sets *answers to one for each of the stream's *count rows: the caller frees them with free(), and
+ * after a failure they are NULL. Releases the stream whatever the status. `options` may be NULL. */
+xorpack_status xorpack_query_arrow(const xorpack *set, struct ArrowArrayStream *stream,
+                                   const xorpack_query_options *options, bool **answers,
+                                   size_t *count, xorpack_error *error);
+
+/* Gets rows in order, on the caller's thread. Returning false cancels. */
+typedef bool xorpack_text_callback(void *context, const char *const *keys, const size_t *lengths,
+                                   size_t count);
+
+/* Gives each row as the text that a key file would hold for it: nothing for a null, and hex for
+ * fixed-size binary. Releases the stream whatever the status. */
+xorpack_status xorpack_spell_arrow(struct ArrowArrayStream *stream, xorpack_text_callback *take,
+                                   void *context, xorpack_error *error);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }
