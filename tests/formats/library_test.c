@@ -28,6 +28,9 @@ static const struct sample {
     {"--keys int", "%d"},
     {"--keys int --bits 11 --seed 9", "%d"},
     {"--keys int --bits 4 --universe asked", "%d"},
+    {"--keys domain", "host%d.example.com"},
+    {"--keys ip", "2001:db8::%x"},
+    {"--keys serial", "00:%x"},
 };
 
 static char texts[ASKED][150];
@@ -216,7 +219,7 @@ START_TEST(no_read_outside_a_key) {
     }
 }
 
-START_TEST(digest_answers_as_its_hex_text) {
+START_TEST(digest_answers_as_its_hex_or_dashed_text) {
     const char *options[] = {"--keys text", "--keys nocase", "--keys exact", "--keys hex",
                              "--keys uuid"};
     build((struct sample){options[_i], "ab%030x"});
@@ -225,7 +228,11 @@ START_TEST(digest_answers_as_its_hex_text) {
     for (size_t i = 0; i < ASKED; i++) {
         digest[14] = (uint8_t)(i >> 8), digest[15] = (uint8_t)i;
         bool answer = xorpack_may_contain_digest(set, digest, 16);
-        ck_assert(answer == xorpack_may_contain(set, keys[i], 32) && (answer || i >= MEMBERS));
+        char dashed[37];
+        sprintf(dashed, "ab000000-0000-0000-0000-%012zx", i);
+        bool as_text = xorpack_may_contain(set, keys[i], 32) ||
+                       (_i < 3 && xorpack_may_contain(set, dashed, 36));
+        ck_assert(answer == as_text && (answer || i >= MEMBERS));
         ck_assert(!xorpack_may_contain_digest(set, digest, sizeof digest));
     }
     xorpack_close(set);
@@ -350,6 +357,13 @@ START_TEST(structs_of_other_versions) {
     newer.later = 0;
     ck_assert_int_eq(xorpack_open(&set, "image", &newer.known, NULL), XORPACK_OK);
 
+    const size_t first_size = offsetof(xorpack_options, live_flags);
+    xorpack_options first = {.size = first_size, .key_type = XORPACK_KEYS_UUID};
+    xorpack *refused;
+    ck_assert_int_eq(xorpack_open(&refused, "bundle", at_guard(&first, first_size), NULL),
+                     XORPACK_ERROR_KEY_TYPE);
+    ck_assert_int_eq(status_with("bundle", (xorpack_options){.live_flags = 4}),
+                     XORPACK_ERROR_ARGUMENT);
     xorpack_info older = {.size = offsetof(xorpack_info, shards), .shards = 99};
     xorpack_describe(set, &older);
     ck_assert(older.keys == MEMBERS && older.shards == 99);
@@ -396,7 +410,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, single_batch_and_packed_agree_on_every_cpu_path, 0, all);
     tcase_add_loop_test(tests, number_answers_as_its_decimal_text, 0, all);
     tcase_add_loop_test(tests, no_read_outside_a_key, 0, all);
-    tcase_add_loop_test(tests, digest_answers_as_its_hex_text, 0, 5);
+    tcase_add_loop_test(tests, digest_answers_as_its_hex_or_dashed_text, 0, 5);
     tcase_add_test(tests, rejected_key_never_matches_by_chance);
     tcase_add_test(tests, empty_set_matches_nothing);
     tcase_add_loop_test(tests, buffer_at_any_alignment, 0, 2);

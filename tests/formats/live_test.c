@@ -96,6 +96,34 @@ START_TEST(reloads_only_a_replaced_file) {
     assert_refresh(XORPACK_OK, false, 1);
 }
 
+static void reopen_with(uint64_t flags) {
+    xorpack_options options = {.size = sizeof options, .live_flags = flags};
+    close_live();
+    ck_assert_int_eq(xorpack_live_open(&live, "current", &options, &error), XORPACK_OK);
+}
+
+START_TEST(refreshes_can_do_the_freeing) {
+    reopen_with(XORPACK_LIVE_FREE_ON_REFRESH);
+    const xorpack *held = xorpack_live_acquire(live);
+    switch_to(2);
+    assert_refresh(XORPACK_OK, false, 2);
+    ck_assert_int_eq(version_of(held), 0);
+    xorpack_live_release(live, held);
+    ck_assert_int_eq(replaced_images_mapped(), 1);
+    assert_refresh(XORPACK_OK, false, 2);
+    ck_assert_int_eq(replaced_images_mapped(), 0);
+    switch_to(0);
+    ck_assert_int_eq(replaced_images_mapped(), 0);
+}
+
+START_TEST(first_rule_can_be_kept) {
+    reopen_with(XORPACK_LIVE_KEEP_KEY_TYPE);
+    write_file("words", "ant\n", 4);
+    ck_assert_int_eq(run_xorpack("build words -q -o current --force"), 0);
+    assert_refresh(XORPACK_ERROR_KEY_TYPE, false, 0);
+    switch_to(1);
+}
+
 /* Inodes are reused, sizes repeat, and rsync -t or a reproducible build fixes the mtime. */
 START_TEST(new_file_with_the_old_inode_size_and_mtime) {
     struct stat old, new;
@@ -175,6 +203,7 @@ static void *query_and_refresh(void *refreshes) {
 }
 
 START_TEST(readers_never_see_a_mixture) {
+    reopen_with(_i ? XORPACK_LIVE_FREE_ON_REFRESH : 0);
     pthread_t threads[4];
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         ck_assert(!pthread_create(&threads[i], NULL, query_and_refresh, i % 2 ? live : NULL));
@@ -226,6 +255,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, versions_that_are_never_released_hit_a_limit);
     tcase_add_test(tests, link_is_followed_anew_from_any_directory);
     tcase_add_test(tests, failed_open_leaves_no_handle);
-    tcase_add_test(tests, readers_never_see_a_mixture);
+    tcase_add_test(tests, refreshes_can_do_the_freeing);
+    tcase_add_test(tests, first_rule_can_be_kept);
+    tcase_add_loop_test(tests, readers_never_see_a_mixture, 0, 2);
     tcase_add_loop_test(tests, child_reloads_though_forked_in_mid_refresh, 0, 5);
 }

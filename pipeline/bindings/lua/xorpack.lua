@@ -1,6 +1,6 @@
 -- libxorpack for LuaJIT, and so for nginx and OpenResty.
 --
---     local set = assert(require("xorpack").open("/var/lib/xorpack/hosts.xpk", {rule = "domain"}))
+--     local set = assert(require("xorpack").open("/var/lib/xorpack/hosts/current.xpk", {rule = "domain"}))
 --     if set:contains(host) then ... end
 local ffi = require("ffi")
 
