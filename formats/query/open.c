@@ -151,8 +151,18 @@ xorpack_status xorpack_open_buffer(xorpack **out, const void *buffer, size_t siz
                        error);
 }
 
+/* Unmapping a gigabyte holds the process's address space for many milliseconds, and any thread that
+ * maps memory meanwhile waits. So the pages go first, a slice at a time. */
+static void drop_pages(void *start, size_t size) {
+    enum { SLICE = 8 << 20 };
+    for (size_t at = 0; start && at + SLICE <= size; at += SLICE)
+        madvise((char *)start + at, SLICE, MADV_DONTNEED);
+}
+
 void xorpack_close(xorpack *set) {
     if (!set) return;
+    drop_pages(set->mapping, set->stored.size);
+    drop_pages(set->pages, set->stored.index.table_size);
     if (set->mapping) munmap(set->mapping, set->stored.size);
     pages_free(set->pages, set->stored.index.table_size + PACKING_SLACK);
     stored_close(&set->stored);

@@ -112,7 +112,7 @@ void xorpack_describe(const xorpack *set, xorpack_info *info);
 bool xorpack_may_contain(const xorpack *set, const void *key, size_t length);
 bool xorpack_key_valid(const xorpack *set, const void *key, size_t length);
 
-/* A number gets the answer of its decimal text. */
+/* A number gets the answer of its decimal text, which the hex and serial rules read as hex. */
 bool xorpack_may_contain_u64(const xorpack *set, uint64_t key);
 bool xorpack_may_contain_i64(const xorpack *set, int64_t key);
 
@@ -149,7 +149,7 @@ size_t xorpack_ask_digests(const xorpack *set, const void *digests, size_t lengt
                            bool *answers, bool *valid);
 
 /* For exact tables beside a set. Both calls return a text's length, or 0 if there is none, and
- * write it, with no NUL, if it fits `room`. It is never longer than both the key and this: */
+ * write it, with no NUL, if it fits `room`. The larger of this and the key's length is enough. */
 #define XORPACK_CANONICAL_ROOM 256
 
 /* The one spelling of all keys that the rule takes to be the same. It also takes "*.name" and

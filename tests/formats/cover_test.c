@@ -203,7 +203,7 @@ START_TEST(damaged_allow_table_is_refused_or_is_another_table) {
         char *bytes = realloc((void *)table.bytes, length);
         uint64_t noise = random_next(&state);
         bytes[random_below(&state, length)] =
-            (char)(noise % 2 ? ".$a\0\1\xff"[noise / 2 % 6] : noise >> 8);
+            (char)(noise % 2 ? ".$a\0\1\xff"[noise / 2 % 6] : (char)(noise >> 8));
         table = (struct text){bytes, length};
         if (allowed_valid(rule.type, table)) {
             size_t count = allowed_count(rule.type, table);
