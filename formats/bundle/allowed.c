@@ -175,7 +175,7 @@ static xorpack_status write_table(xorpack_key_type type, char *const *listed, si
     for (size_t i = 0; i < count; i++) size += listed_record(listed[i]).length;
     if (size > INT32_MAX)
         return error_set(error, XORPACK_ERROR_LIMIT, "the allow-list takes more than 2 GiB");
-    char *bytes = malloc(size);
+    char *bytes = malloc(max_u64(size, 1));
     if (!bytes) return error_no_memory(error);
     if (type == XORPACK_KEYS_DOMAIN) store_le(bytes, count, NUMBER_SIZE);
     for (size_t i = 0; i < count; i++) {

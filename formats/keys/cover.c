@@ -28,7 +28,8 @@ static uint64_t widened(uint64_t hash, unsigned labels_or_bits) {
     return scramble(hash + labels_or_bits);
 }
 
-static uint64_t prefix_hash(ip_address address, unsigned length, uint64_t seed) {
+__attribute__((flatten)) static uint64_t prefix_hash(ip_address address, unsigned length,
+                                                     uint64_t seed) {
     uint64_t hash = hash_address(address & ~host_mask(length), seed);
     return length == ADDRESS_BITS ? hash : widened(hash, length);
 }
@@ -112,7 +113,7 @@ static size_t name_probes(struct text name, uint64_t depths, uint64_t seed, uint
 static size_t address_probes(ip_address address, uint64_t depths, uint64_t seed, uint64_t *hashes) {
     const struct family *family = family_of(address);
     size_t count = 0;
-    hashes[count++] = hash_address(address, seed);
+    hashes[count++] = prefix_hash(address, ADDRESS_BITS, seed);
     for (uint64_t left = family_depths(family, depths); left; left &= left - 1) {
         unsigned length = family->shortest + STEP * (unsigned)__builtin_ctzll(left);
         hashes[count++] = prefix_hash(address, length, seed);

@@ -13,7 +13,13 @@ extern const uint8_t key_edge_flags[256] __attribute__((visibility("hidden")));
 
 /* This is out of line because each copy of XXH3 costs the library kilobytes. */
 uint64_t hash_bytes(const void *bytes, size_t length, uint64_t seed);
-uint64_t hash_address(ip_address address, uint64_t seed);
+
+/* Its callers are flattened, which leaves only XXH3's few instructions for 16 bytes. */
+ALWAYS_INLINE uint64_t hash_address(ip_address address, uint64_t seed) {
+    uint8_t bytes[ADDRESS_BYTES];
+    address_store(bytes, address);
+    return XXH3_64bits_withSeed(bytes, sizeof bytes, seed);
+}
 
 enum { SHORTEST_DIGEST_TEXT = 32, LONGEST_INLINE = 128 /* XXH3 has only short code up to here */ };
 

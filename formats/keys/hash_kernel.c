@@ -1,4 +1,4 @@
-#include "formats/keys/hash.h"
+#include "formats/keys/address_kernel.h"
 #include "shard/cpu/simd.h"
 
 enum { BLOCK = 512 };
@@ -10,20 +10,6 @@ static void classify(const size_t *lengths, uint32_t count, uint32_t *restrict n
         classes[i] = (uint8_t)((length > 16) + (length > 32) + (length > 64));
         numbers[i] = i;
     }
-}
-
-/* The same as hash_plain, for addresses with nothing around them. */
-static size_t hash_plain_addresses(const struct plain_block *block, uint32_t *numbers,
-                                   size_t count) {
-    size_t rest = 0;
-    for (size_t next = 0; next < count; next++) {
-        uint32_t i = numbers[next];
-        ip_address address;
-        if (address_parse((struct text){block->keys[i], block->lengths[i]}, &address))
-            block->hashes[i] = hash_address(address, block->seed);
-        else numbers[rest++] = i;
-    }
-    return rest;
 }
 
 /* Returns 1, to be counted. */
@@ -56,7 +42,7 @@ size_t KERNEL(key_hash_many)(const struct key_rule *rule, const char *const *key
             if (key_type_is_text(rule->type) || block.names)
                 rest = SCALAR_PICK(hash_plain)(&block, kind, chosen, rest);
             else if (rule->type == XORPACK_KEYS_IP)
-                rest = hash_plain_addresses(&block, chosen, rest);
+                rest = SCALAR_PICK(hash_plain_addresses)(&block, chosen, rest);
             for (const uint32_t *next = chosen; next < chosen + rest; next++) {
                 size_t i = first + *next;
                 if (key_hash(rule, (struct text){keys[i], lengths[i]}, &hashes[i]))

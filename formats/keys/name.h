@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/keys/spelling.h"
+#include "shard/cpu/simd.h"
 
 enum { LONGEST_NAME = 253, MOST_WILDCARD_LABELS = 64 };
 
@@ -16,9 +17,19 @@ extern const bool label_bytes[256] __attribute__((visibility("hidden")));
 
 /* Flags the bytes that no name holds, and the dots that another follows. */
 ALWAYS_INLINE bytes16 piece_not_name(bytes16 piece, bytes16 next) {
-    bytes16 known = piece_within(piece, 'a', 26) | (bytes16)(piece == '_') |
-                    (piece_within(piece, '-', '9' - '-' + 1) ^ (bytes16)(piece == '/'));
-    return ~known | ((bytes16)(piece == '.') & (bytes16)(next == '.'));
+#if defined(KERNEL_AVX2) || defined(KERNEL_AVX512)
+    /* A bit for each row of ASCII that has a name's byte in this column, and each row's own bit. */
+    const bytes16 rows_by_column = {0x12, 0x1a, 0x1a, 0x1a, 0x1a, 0x1a, 0x1a, 0x1a,
+                                    0x1a, 0x1a, 0x18, 0x08, 0x08, 0x09, 0x09, 0x0c};
+    const bytes16 row_bits = {0, 0, 0x01, 0x02, 0, 0x04, 0x08, 0x10};
+    bytes16 unknown =
+        (bytes16)((bytes16)(_mm_shuffle_epi8((__m128i)rows_by_column, (__m128i)piece) &
+                            _mm_shuffle_epi8((__m128i)row_bits, (__m128i)(piece >> 4))) == 0);
+#else
+    bytes16 unknown = ~(piece_within(piece, 'a', 26) | piece_within(piece, '0', 10) |
+                        piece_within(piece, '-', 2) | (bytes16)(piece == '_'));
+#endif
+    return unknown | ((bytes16)(piece == '.') & (bytes16)(next == '.'));
 }
 
 /* 4 to 15 bytes, some of them twice, so that the piece holds nothing else. */
@@ -37,7 +48,10 @@ ALWAYS_INLINE bool is_plain_name(struct text text) {
     if (pairs < 16) {
         wrong = piece_not_name(repeating_piece(bytes, pairs), repeating_piece(bytes + 1, pairs));
     } else {
-        FOR_PIECES(pairs) wrong |= piece_not_name(piece_at(bytes + at), piece_at(bytes + at + 1));
+        wrong = piece_not_name(piece_at(bytes + pairs - 16), piece_at(bytes + pairs - 15));
+        size_t at = 0;
+        do wrong |= piece_not_name(piece_at(bytes + at), piece_at(bytes + at + 1));
+        while ((at += 16) + 16 < pairs);
     }
     return !piece_any(wrong) && bytes[0] != '.' && label_bytes[(uint8_t)bytes[pairs]];
 }

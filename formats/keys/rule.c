@@ -102,6 +102,12 @@ static enum key_verdict understand_serial(struct text key, struct key_form *form
         any_zero |= key.bytes[at] == '0';
 
     char room[2 + 2 * MAX_DIGEST + 1], *digits = mempcpy(room, "00", 2);
+    /* Most have no colon to take out. */
+    if (key.length - at <= 2 * MAX_DIGEST && !memchr(key.bytes, ':', key.length)) {
+        count = key.length - at;
+        memcpy(digits, key.bytes + at, count);
+        at = key.length;
+    }
     for (; at < key.length && count <= 2 * MAX_DIGEST; at++) {
         digits[count] = key.bytes[at];
         count += key.bytes[at] != ':';

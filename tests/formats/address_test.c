@@ -9,7 +9,8 @@
 /* The text is copied to a block of its exact size, so that ASan sees any read past it. */
 static bool parse(const char *text, ip_address *address) {
     size_t length = strlen(text);
-    char *copy = memcpy(malloc(length ? length : 1), text, length);
+    char *copy = malloc(length ? length : 1);
+    for (size_t i = 0; i < length; i++) copy[i] = text[i];
     bool parsed = address_parse((struct text){copy, length}, address);
     free(copy);
     return parsed;
@@ -68,6 +69,7 @@ START_TEST(agrees_with_inet_pton_on_addresses_and_near_misses) {
     for (int i = 0; i < TRIES; i++) {
         char text[80], plain[80];
         ip_address ours, theirs;
+        cpu_path = i / 4 % cpu_paths();
         write_address(&state, text);
         for (int changes = i % 4; changes; changes--) mutate(&state, text);
         unpad(memcpy(plain, text, sizeof plain));

@@ -77,8 +77,9 @@ static bool model_covers(const struct cover *entries, size_t count, const struct
 }
 
 static size_t some_entries(const struct key_rule *rule, uint64_t *state, struct cover *entries) {
-    size_t count = 1 + random_below(state, MOST_ENTRIES);
-    for (size_t i = 0; i < count; i++) entries[i] = some_entry(rule, state, random_below(state, 2));
+    size_t count = 0;
+    do entries[count++] = some_entry(rule, state, random_below(state, 2));
+    while (count < MOST_ENTRIES && random_below(state, 8));
     return count;
 }
 

@@ -151,12 +151,13 @@ START_TEST(names_are_what_a_regular_expression_says) {
         char *key = malloc(length), lower[261] = {0};
         for (size_t at = 0; at < length; at++)
             key[at] = (char)(at % 7 == 3 ? '.' : "az09-_"[random_below(&state, 6)]);
-        key[random_below(&state, length)] = ".....AZa,/:@[^`{\x7f\xe1"[random_below(&state, 18)];
+        key[random_below(&state, length)] = (char)(i % 5 < 2 ? '.' : 1 + random_below(&state, 255));
+        if (text_trim((struct text){key, length}).length < length) key[0] = key[length - 1] = 'a';
         size_t name_length = length - (key[length - 1] == '.');
         for (size_t at = 0; at < name_length; at++) lower[at] = (char)tolower((uint8_t)key[at]);
         bool is_name = name_length <= 253 && !regexec(&pattern, lower, 0, NULL, 0), rejected;
         uint64_t hash;
-        cpu_path = i % cpu_paths();
+        cpu_path = (int)random_below(&state, cpu_paths());
         KERNEL_PICK(key_hash_many)(&rule, (const char *[]){key}, &length, 1, &hash, &rejected);
         if (rejected == is_name || (is_name && hash != XXH3_64bits(lower, name_length)))
             ck_abort_msg("%.*s", (int)length, key);
