@@ -84,6 +84,7 @@ static xorpack_status publish_locked(struct publication *publication, struct pub
     struct generation *candidate = &publication->candidate;
     TRY(settle_name(publisher, options->name, error));
     TRY(name_files(publication, error));
+    if (options->overrides) candidate->overrides = id_of_text(options->overrides);
     if (files->patched) TRY(pass_gates_patched(publication, error));
     else TRY(pass_gates(publication, &files->bundle, options->bundle, error));
 
@@ -92,7 +93,6 @@ static xorpack_status publish_locked(struct publication *publication, struct pub
     TRY(store(directory, &candidate->bundle, files->bundle.fd, options->bundle, error));
     if (files->patched)
         TRY(store(directory, &candidate->patch, files->patch.fd, options->patch, error));
-    if (options->overrides) candidate->overrides = id_of_text(options->overrides);
     return publisher_commit(publisher, *candidate, options->keep, result, error);
 }
 

@@ -1,11 +1,14 @@
 """sync over HTTP: from nginx, and from a server that misbehaves."""
+import gzip
 import http.server
+import os
 import ssl
 import subprocess
 import sys
 import threading
+import time
 
-from harness import BUILD, ROOT, keys
+from harness import BUILD, ROOT, XORPACK, keys
 
 sys.path.append(str(ROOT / "tests/release"))
 from releases import ReleaseTest
@@ -72,6 +75,25 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def busy(self):
         self.send_error(503)
+
+    def come_back_later(self):
+        self.server.asked_to_wait_at = time.monotonic()
+        self.send_response(429)
+        self.send_header("Retry-After", self.server.wait)
+        self.end_headers()
+
+    def refuse_if_early(self):
+        early = time.monotonic() < self.server.asked_to_wait_at + self.server.wait
+        self.send_error(403) if early else self.whole()
+
+    def compress_unless_told_not_to(self):
+        """RFC 9110 lets a server choose any coding if the request names none."""
+        if self.headers["Accept-Encoding"] != "identity":
+            self.content = gzip.compress(self.content)
+        self.whole()
+
+    def redirect_elsewhere(self):
+        self.wfile.write(f"HTTP/1.0 302 Found\r\nLocation: {self.server.elsewhere}{self.path}\r\n\r\n".encode())
 
     def stall(self):
         self.whole(most=0)
@@ -202,11 +224,58 @@ class Faults(ReleaseTest):
         self.inject("redirect")
         self.recovers()
 
-    def test_https_checks_the_certificate(self):
-        self.tool("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test", "-addext",
-                  "subjectAltName=IP:127.0.0.1", "-keyout", "tls.key", "-out", "tls.pem")
+    def test_retry_after_is_waited_out_unless_it_is_long(self):
+        self.server.wait = 3600
+        self.inject("come_back_later")
+        self.fails(says="a wait of 3600 s", code=4)
+        self.assertEqual(self.offsets(), [0])
+        self.server.wait = 1
+        self.inject("come_back_later", "refuse_if_early")
+        self.recovers()
+
+    def test_files_are_asked_for_as_they_are(self):
+        self.inject("compress_unless_told_not_to")
+        self.recovers()
+
+    def test_a_mistyped_url_shows_no_secret(self):
+        for url in "user:hunter2@127.0.0.1/rel", "127.0.0.1/rel?token=hunter2", "htps://user:hunter2@127.0.0.1", "http://hunter2@[":
+            self.assertNotIn("hunter2", self.sync_fails(source=url, says="")["error"])
+
+    def test_the_url_can_come_from_a_file(self):
+        self.xorpack("sync", "--url-file", self.write("url", [self.url + "?token=a"]), "--into", "node", "--public-key", "a.pub")
+        self.assertEqual(self.server.requests[0], ("/rel/release.minisig?token=a", 0))
+        self.assert_serves(1)
+
+    def certificate(self, name):
+        self.tool("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", f"/CN={name}", "-addext",
+                  "subjectAltName=IP:127.0.0.1", "-keyout", f"{name}.key", "-out", f"{name}.pem")
+
+    def serve_https(self):
+        self.certificate("tls")
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(self.dir / "tls.pem", self.dir / "tls.key")
         self.serve(tls)
+
+    def test_https_checks_the_certificate(self):
+        self.serve_https()
         self.fails(says="certificate", code=4)
         self.recovers("--ca-file", "tls.pem")
+
+    def test_https_is_never_left_for_http(self):
+        plain = self.server
+        self.serve_https()
+        self.server.elsewhere = f"http://127.0.0.1:{plain.server_port}"
+        self.inject("redirect_elsewhere", suffix=".minisig")
+        self.fails("--ca-file", "tls.pem", says="away from https", code=4)
+        self.assertEqual(plain.requests, [])
+
+    def test_a_ca_file_replaces_the_systems_authorities(self):
+        """A test cannot add to those, so it watches whether they are looked at."""
+        self.serve_https()
+        self.certificate("other")
+        for options, looked in ([], True), (["--ca-file", "other.pem"], False):
+            result = subprocess.run(["strace", "-o", "calls", "-e", "trace=file", XORPACK, "sync", self.url, "--into", "node",
+                                     "--public-key", "a.pub", *options], cwd=self.dir, capture_output=True, check=False,
+                                    env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+            self.assertIn(b"certificate", result.stderr)
+            self.assertEqual(b"/certs/" in self.read("calls"), looked)

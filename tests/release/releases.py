@@ -8,11 +8,18 @@ import socket
 import subprocess
 import time
 
-from harness import CommandTest, keys
+from harness import BUILD, CommandTest, keys
 
 COUNT = 20000
+YEAR = 365 * 86400
 NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin") or "nginx"
 os.environ["no_proxy"] = "127.0.0.1"
+
+
+def clock_ahead(seconds):
+    """The environment of a process whose clock is wrong."""
+    return {"LD_PRELOAD": str(BUILD / "tests/release/clock.so"), "CLOCK_OFFSET": str(seconds),
+            "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
 
 class ReleaseTest(CommandTest):
@@ -28,13 +35,16 @@ class ReleaseTest(CommandTest):
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         return result.stdout + result.stderr
 
-    def start_nginx(self):
-        # Bound but not listening, this keeps the port from others and lets nginx have it.
+    def reserve_address(self):
+        """Bound but not listening, a socket keeps the port from others and lets our server have it."""
         holder = socket.socket()
         self.addCleanup(holder.close)
         holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         holder.bind(("127.0.0.1", 0))
-        address = "%s:%d" % holder.getsockname()
+        return "%s:%d" % holder.getsockname()
+
+    def start_nginx(self):
+        address = self.reserve_address()
         temporary = "".join(f"{kind}_temp_path tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         self.write("nginx.conf", f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ {temporary}"
                                  f" access_log off; server {{ listen {address}; root .; }} }}")
@@ -45,6 +55,15 @@ class ReleaseTest(CommandTest):
             self.assertIsNone(nginx.poll(), "nginx did not start")
             time.sleep(0.01)
         return f"http://{address}/rel/"
+
+    def start_rclone(self, directory):
+        (self.dir / directory).mkdir(exist_ok=True)
+        server = subprocess.Popen(["rclone", "serve", "webdav", directory, "--addr", address := self.reserve_address(),
+                                   "--config", "/dev/null", "--dir-cache-time", "0s"], cwd=self.dir, stderr=subprocess.PIPE)
+        self.addCleanup(server.communicate)
+        self.addCleanup(server.kill)
+        self.assertTrue(any(address.encode() in line and b"started" in line for line in server.stderr))
+        return f"http://{address}"
 
     def bundle(self, night, count=COUNT):
         """Each night drops 20 keys and adds 20."""
@@ -79,11 +98,14 @@ class ReleaseTest(CommandTest):
     def manifest(self):
         return json.loads(self.read(self.manifest_name()))
 
-    def sign(self, manifest, names=None):
+    def status(self, directory="rel", *arguments):
+        return json.loads(self.xorpack("status", directory, "--json", *arguments).stdout)
+
+    def sign(self, manifest, names=None, key="a"):
         """Makes any manifest the live one, with minisign as the signer."""
         text = json.dumps(manifest).encode()
         name = hashlib.blake2b(text, digest_size=32).hexdigest() + ".json"
-        self.tool("minisign", "-S", "-s", "a.key", "-m", self.write(f"rel/{name}", text), "-x", "rel/release.minisig",
+        self.tool("minisign", "-S", "-s", f"{key}.key", "-m", self.write(f"rel/{name}", text), "-x", "rel/release.minisig",
                   "-t", f"xorpack manifest {names or name} {len(text)}")
 
     def flip(self, name, at=None):
