@@ -10,6 +10,10 @@ groups:
         expr: time() - xorpack_nightly_last_success_timestamp_seconds > 30 * 3600
         annotations:
           summary: "{{ $labels.set }} has not been published for 30 hours"
+      - alert: XorpackHeld
+        expr: xorpack_nightly_held == 1
+        annotations:
+          summary: "{{ $labels.set }} is held by a rollback, and takes no new feeds"
       - alert: XorpackSyncRefused
         expr: xorpack_sync_exit_code == 2
         for: 15m
