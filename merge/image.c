@@ -36,12 +36,10 @@ void image_write(const struct stored *base, const struct stored *patch, const ch
     for (const struct layer *from = view.layers; from < view.layers + view.count; from++) {
         struct layer *layer = writer_add_layer(&writer, *from);
         memcpy(layer->shards, from->shards, layer_shards(layer) * sizeof *layer->shards);
-        for (uint64_t i = 0; i < layer_frames(layer); i++) {
-            layer->frames[i] = from->frames[i];
-            layer->frames[i].stored_offset = writer.output.size;
-            writer.output.size += layer->frames[i].table_size;
-        }
+        memcpy(layer->frames, from->frames, layer_frames(layer) * sizeof *layer->frames);
     }
+    index_place_tables(index);
+    writer.output.size = index_body_offset(index) + index->table_size;
     MUST(view_read_all(&view, threads, write_table, &writer, &error));
     writer_seal(&writer);
     writer_commit(&writer);

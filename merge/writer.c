@@ -5,7 +5,7 @@
 
 void writer_open(struct writer *writer, const char *path, enum file_kind kind) {
     uint8_t prelude[PRELUDE_SIZE];
-    prelude_encode(prelude, kind);
+    prelude_encode(prelude, kind, 1);
     output_open(&writer->output, path, kind == FILE_IMAGE ? 0444 : 0666);
     output_append(&writer->output, prelude, sizeof prelude);
     writer->stored =
@@ -29,6 +29,9 @@ void writer_drop_layers(struct writer *writer) {
 }
 
 void writer_seal(struct writer *writer) {
+    uint8_t prelude[PRELUDE_SIZE];
+    prelude_encode(prelude, writer->stored.index.kind, index_version(&writer->stored.index));
+    output_write_at(&writer->output, 0, prelude, sizeof prelude);
     uint64_t size = index_tail_size(&writer->stored.index);
     uint8_t *tail = allocate(size, 1);
     index_encode(&writer->stored.index, tail);

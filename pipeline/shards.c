@@ -37,28 +37,20 @@ static uint8_t *table_room(void *worker, size_t size) {
 static bool build_shard(const struct shards_job *job, struct worker *worker, uint64_t number,
                         struct leaf leaf) {
     struct shard_outcome outcome;
-    shard_build(&worker->builder, &job->recipe, leaf.hashes, leaf.count, &outcome);
+    shard_build(&worker->builder, &job->recipe,
+                (struct shard_keys){.hashes = leaf.hashes, .count = leaf.count}, &outcome);
     tally_add(&worker->distinct, tally_of(leaf.hashes, outcome.keys));
     worker->retries += outcome.attempt_count - 1;
     job->layer->shards[number] = outcome.shard;
     if (outcome.built)
-        worker->table.size += packed_size(shard_slots(&outcome.shard), job->recipe.bits);
+        worker->table.size +=
+            shard_table_size(job->recipe.layout, job->recipe.bits, &outcome.shard);
     for (unsigned i = 0; !outcome.built && i < outcome.attempt_count; i++) {
         struct failed_attempt failure = {job->layer->seed, number, outcome.keys,
                                          outcome.attempts[i]};
         buffer_append(&worker->failures, &failure, sizeof failure);
     }
     return outcome.built;
-}
-
-static bool all_match(const struct filter *filter, struct leaf leaf) {
-    for (size_t first = 0; first < leaf.count; first += STACK_BATCH) {
-        bool matches[STACK_BATCH];
-        size_t count = min_u64(STACK_BATCH, leaf.count - first);
-        if (KERNEL_PICK(probe_many)(filter, leaf.hashes + first, count, matches) < count)
-            return false;
-    }
-    return true;
 }
 
 /* The keys are checked against what comes back out of the compressed bytes, with the readers' own
@@ -68,23 +60,21 @@ static void store_frame(const struct layer *layer, struct worker *worker, uint64
     struct frame *frame = &layer->frames[number];
     uint8_t *table = worker->table.bytes;
     frame->table_size = worker->table.size;
-    uint8_t *scratch =
-        buffer_room(worker->scratch, frame_scratch_size(frame->table_size, layer->bits));
-    uint8_t *stored =
-        buffer_room(worker->stored, frame_stored_bound(frame->table_size, layer->bits));
+    uint8_t *scratch = buffer_room(worker->scratch, frame_scratch_size(layer, frame->table_size));
+    uint8_t *stored = buffer_room(worker->stored, frame_stored_bound(layer, frame->table_size));
     frame->stored_size =
-        frame_encode(worker->compressor, table, frame->table_size, layer->bits, scratch, stored);
+        frame_encode(worker->compressor, layer, table, frame->table_size, scratch, stored);
     if (!frame->stored_size) must_have(NULL);
     frame->stored_checksum = checksum(stored, frame->stored_size);
     worker->stored->size += frame->stored_size;
 
     struct shard run[1 << MAX_FRAME_SHARD_BITS];
     struct filter filter = layer_frame_filter(layer, number, table, run);
-    bool sound = !frame_decode(worker->decompressor, stored, frame->stored_size, layer->bits,
-                               scratch, table, frame->table_size);
+    bool sound = !frame_decode(worker->decompressor, layer, stored, frame->stored_size, scratch,
+                               table, frame->table_size);
     frame->table_checksum = checksum(table, frame->table_size);
     for (uint64_t i = 0; sound && i < power_of_two(layer_run_bits(layer)); i++)
-        sound = all_match(&filter, leaves[i]);
+        sound = shard_count_matches(&filter, leaves[i].hashes, leaves[i].count) == leaves[i].count;
     if (!sound)
         fatal(EXIT_SYSTEM,
               "frame %" PRIu64

@@ -2,7 +2,7 @@
 
 #include "pipeline/progress.h"
 #include "pipeline/unit.h"
-#include "shard/sizing.h"
+#include "shard/table.h"
 
 #include <inttypes.h>
 #include <omp.h>

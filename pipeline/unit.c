@@ -1,7 +1,7 @@
 #include "pipeline/unit.h"
 
 #include "shard/distinct.h"
-#include "shard/sizing.h"
+#include "shard/table.h"
 
 #include <math.h>
 #include <stdatomic.h>

@@ -1,43 +1,65 @@
 #include "shard/build.h"
 
 #include "shard/distinct.h"
-#include "shard/packing.h"
-#include "shard/xor/peel.h"
 
-enum { WARY_SHARDS = 16 };
+/* Where one shard had duplicates, its neighbours are likely to. */
+enum { DEDUP_FIRST_SHARDS = 16 };
 
 static void try_next_seed(struct shard_builder *builder, const struct recipe *recipe,
-                          const uint64_t *hashes, struct shard_outcome *outcome) {
-    struct shard shard = sizing_shard(recipe, outcome->keys, outcome->attempt_count);
-    uint64_t slots = shard_slots(&shard);
-    void *scratch = builder->scratch(builder->owner, peel_scratch_size(&shard, outcome->keys));
-    uint8_t *table =
-        builder->table(builder->owner, packed_size(slots, recipe->bits) + PACKING_SLACK);
-    size_t unpeeled =
-        KERNEL_PICK(peel_shard)(&shard, fingerprinter_for(recipe->layer_seed, recipe->bits), hashes,
-                                outcome->keys, scratch, table);
-    outcome->attempts[outcome->attempt_count++] = (struct attempt){shard.seed, slots, unpeeled};
+                          struct shard_keys keys, struct shard_outcome *outcome) {
+    const struct table_solver *solver = table_solver_of(recipe->layout);
+    const struct table_format *format = table_format_of(recipe->layout);
+    size_t total = keys.count + keys.stranger_count;
+    struct shard shard = solver->plan(recipe, total, outcome->attempt_count);
+    /* From 1, since scramble(0) is 0, and a small seed is a poor multiplier. */
+    shard.seed =
+        (uint32_t)scramble((uint64_t)recipe->layer_seed << 32 | (outcome->attempt_count + 1)) | 1;
+
+    void *scratch = builder->scratch(builder->owner, solver->scratch_size(&shard, total));
+    size_t table_size = format->size(&shard, recipe->bits) + PACKING_SLACK;
+    uint8_t *table = scratch ? builder->table(builder->owner, table_size) : NULL;
+    outcome->starved = !table;
+    if (outcome->starved) return;
+
+    size_t unsolved = solver->solve(&shard, fingerprinter_for(recipe->layer_seed, recipe->bits),
+                                    keys, scratch, table);
+    outcome->attempts[outcome->attempt_count++] =
+        (struct attempt){.seed = shard.seed, .slots = format->slots(&shard), .unsolved = unsolved};
     outcome->shard = shard;
-    outcome->built = !unpeeled;
+    outcome->built = !unsolved;
 }
 
-void shard_build(struct shard_builder *builder, const struct recipe *recipe, uint64_t *hashes,
-                 size_t count, struct shard_outcome *outcome) {
+static void drop_duplicates(struct shard_builder *builder, struct shard_keys *keys,
+                            struct shard_outcome *outcome) {
+    size_t size = distinct_scratch_size(max_u64(keys->count, keys->stranger_count));
+    void *scratch = builder->scratch(builder->owner, size);
+    outcome->starved = !scratch;
+    if (outcome->starved) return;
+
+    outcome->keys = distinct_keep(keys->hashes, keys->count, scratch);
+    if (keys->stranger_count)
+        outcome->strangers = distinct_keep(keys->strangers, keys->stranger_count, scratch);
+    if (outcome->keys == keys->count && outcome->strangers == keys->stranger_count) return;
+    keys->count = outcome->keys;
+    keys->stranger_count = outcome->strangers;
+    outcome->attempt_count = 0; /* any attempt so far was on the wrong set */
+    builder->dedup_first = DEDUP_FIRST_SHARDS;
+}
+
+void shard_build(struct shard_builder *builder, const struct recipe *recipe, struct shard_keys keys,
+                 struct shard_outcome *outcome) {
     outcome->built = false;
-    outcome->keys = count;
+    outcome->starved = false;
+    outcome->keys = keys.count;
+    outcome->strangers = keys.stranger_count;
     outcome->attempt_count = 0;
 
-    /* Equal hashes never peel, so a shard that peels had none, and needed no search for them. */
-    if (builder->wary) builder->wary--;
-    else try_next_seed(builder, recipe, hashes, outcome);
-    if (outcome->built) return;
+    /* Equal hashes are never solved, so a shard that is solved had none, and needed no search. */
+    if (builder->dedup_first) builder->dedup_first--;
+    else try_next_seed(builder, recipe, keys, outcome);
+    if (outcome->built || outcome->starved) return;
 
-    void *scratch = builder->scratch(builder->owner, distinct_scratch_size(count));
-    outcome->keys = distinct_keep(hashes, count, scratch);
-    if (outcome->keys < count) { /* any attempt so far was on the wrong set */
-        outcome->attempt_count = 0;
-        builder->wary = WARY_SHARDS;
-    }
-    while (!outcome->built && outcome->attempt_count < recipe->max_attempts)
-        try_next_seed(builder, recipe, hashes, outcome);
+    drop_duplicates(builder, &keys, outcome);
+    while (!outcome->built && !outcome->starved && outcome->attempt_count < recipe->max_attempts)
+        try_next_seed(builder, recipe, keys, outcome);
 }

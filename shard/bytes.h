@@ -30,3 +30,11 @@ static inline uint64_t power_of_two(unsigned bits) { return UINT64_C(1) << bits 
 static inline unsigned log2_up(uint64_t value) {
     return value > 1 ? 64 - (unsigned)__builtin_clzll(value - 1) : 0;
 }
+
+/* Eight at a time: the multiply adds a word's bytes up in its top one. */
+static inline size_t count_true(const bool *values, size_t count) {
+    size_t found = 0, i = 0;
+    for (; i + 8 <= count; i += 8) found += load_le(values + i, 8) * 0x0101010101010101 >> 56;
+    for (; i < count; i++) found += values[i];
+    return found;
+}

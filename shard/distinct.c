@@ -96,7 +96,8 @@ void distinct_sort(uint64_t *hashes, size_t count, unsigned prefix_bits, void *s
         for (size_t i = 1; i < count; i++) {
             uint64_t low = min_u64(spread[i - 1], spread[i]),
                      high = max_u64(spread[i - 1], spread[i]);
-            spread[i - 1] = low, spread[i] = high;
+            spread[i - 1] = low;
+            spread[i] = high;
         }
     for (size_t i = 0; i < count; i++) {
         size_t at = i;

@@ -16,7 +16,7 @@ struct overlap {
     uint64_t count, sum;
 };
 
-/* Does that to `unwanted`, then to `hashes`, which also loses all that are unwanted. */
+/* Keeps the first of equal hashes in each run, and drops from `hashes` all that are unwanted. */
 struct overlap distinct_subtract(uint64_t *hashes, size_t *count, uint64_t *unwanted,
                                  size_t *unwanted_count, void *scratch);
 

@@ -1,5 +1,7 @@
 #include "formats/bundle/cascade.h"
 
+#include "shard/probe.h"
+
 /* An empty set says "no" to all, where its table of zeros would match some. */
 static bool base_is_empty(const struct stack *stack) { return !stack->layers[0].keys.count; }
 
@@ -8,8 +10,7 @@ bool stack_answer(const struct stack *stack, uint64_t hash) {
     for (unsigned i = 0; i < stack->count; i++) {
         enum role role = stack->layers[i].role;
         if (role == ROLE_REMOVE || role == ROLE_ADD) consulted = answer == (role == ROLE_REMOVE);
-        consulted =
-            consulted && filter_matches(&stack->filters[i], stack->layers[i].bits, false, hash);
+        consulted = consulted && filter_matches(&stack->filters[i], hash);
         answer ^= consulted;
     }
     return answer;
@@ -19,7 +20,7 @@ size_t stack_answer_many(const struct stack *stack, const uint64_t *hashes, size
                          bool *answers) {
     size_t found = 0, asked_count = 0;
     if (base_is_empty(stack)) memset(answers, 0, count);
-    else found = KERNEL_PICK(probe_many)(&stack->filters[0], hashes, count, answers);
+    else found = filter_probe_many(&stack->filters[0], hashes, count, answers);
 
     uint64_t asked[STACK_BATCH];
     uint16_t places[STACK_BATCH];
@@ -35,8 +36,7 @@ size_t stack_answer_many(const struct stack *stack, const uint64_t *hashes, size
             }
         }
         if (!asked_count) continue;
-        size_t matched =
-            KERNEL_PICK(probe_many)(&stack->filters[layer], asked, asked_count, matches);
+        size_t matched = filter_probe_many(&stack->filters[layer], asked, asked_count, matches);
         const bool *match = matches; /* few match, so memchr finds them fastest */
         for (size_t kept = 0; kept < matched; kept++, match++) {
             match = rawmemchr(match, true);

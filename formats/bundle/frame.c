@@ -1,15 +1,23 @@
 #include "formats/bundle/frame.h"
 
-static size_t content_bound(uint64_t table_size, unsigned bits) {
-    return SIGNATURE_SIZE + table_size / bits + table_size;
+#include <math.h>
+
+static bool is_sparse(const struct layer *layer) { return table_format_of(layer->layout)->sparse; }
+
+static size_t bitmap_size_of(const struct layer *layer, uint64_t table_size) {
+    return is_sparse(layer) ? table_size / layer->bits : 0;
 }
 
-size_t frame_scratch_size(uint64_t table_size, unsigned bits) {
-    return content_bound(table_size, bits) + PACKING_SLACK;
+static size_t content_bound(const struct layer *layer, uint64_t table_size) {
+    return SIGNATURE_SIZE + bitmap_size_of(layer, table_size) + table_size;
 }
 
-size_t frame_stored_bound(uint64_t table_size, unsigned bits) {
-    return ZSTD_compressBound(content_bound(table_size, bits)) + 64;
+size_t frame_scratch_size(const struct layer *layer, uint64_t table_size) {
+    return content_bound(layer, table_size) + PACKING_SLACK;
+}
+
+size_t frame_stored_bound(const struct layer *layer, uint64_t table_size) {
+    return ZSTD_compressBound(content_bound(layer, table_size)) + 64;
 }
 
 static bool compress_piece(ZSTD_CCtx *zstd, ZSTD_outBuffer *out, const void *piece, size_t size,
@@ -17,23 +25,28 @@ static bool compress_piece(ZSTD_CCtx *zstd, ZSTD_outBuffer *out, const void *pie
     return ZSTD_compressStream2(zstd, out, &(ZSTD_inBuffer){piece, size, 0}, then) == 0;
 }
 
-size_t frame_encode(ZSTD_CCtx *zstd, const uint8_t *table, uint64_t table_size, unsigned bits,
-                    uint8_t *scratch, uint8_t *stored) {
-    size_t bitmap_size = table_size / bits;
+size_t frame_encode(ZSTD_CCtx *zstd, const struct layer *layer, const uint8_t *table,
+                    uint64_t table_size, uint8_t *scratch, uint8_t *stored) {
+    size_t bitmap_size = bitmap_size_of(layer, table_size), values_size = table_size;
     uint8_t *bitmap = mempcpy(scratch, file_signature(FILE_UNZSTDED), SIGNATURE_SIZE);
-    uint8_t *values = bitmap + bitmap_size;
-    size_t values_size = KERNEL_PICK(slots_split)(table, bitmap_size * 8, bits, bitmap, values);
+    const uint8_t *values = table;
+    if (is_sparse(layer)) {
+        values = bitmap + bitmap_size;
+        values_size = KERNEL_PICK(slots_split)(table, bitmap_size * 8, layer->bits, bitmap,
+                                               bitmap + bitmap_size);
+    }
 
     /* Only entropy coding gains here. Matches are chance and cost more than they save, so the
-     * search for them is made as weak as zstd allows. */
+     * search for them is made as weak as zstd allows. A negative level skips the entropy coding
+     * too. */
     ZSTD_CCtx_reset(zstd, ZSTD_reset_session_only);
-    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, is_sparse(layer) ? 1 : -1);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, 6);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 7);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_windowLog, 17);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
     ZSTD_CCtx_setPledgedSrcSize(zstd, SIGNATURE_SIZE + bitmap_size + values_size);
-    ZSTD_outBuffer out = {stored, frame_stored_bound(table_size, bits), 0};
+    ZSTD_outBuffer out = {stored, frame_stored_bound(layer, table_size), 0};
     if (!compress_piece(zstd, &out, scratch, SIGNATURE_SIZE + bitmap_size, ZSTD_e_flush) ||
         !compress_piece(zstd, &out, values, values_size, ZSTD_e_end))
         return 0;
@@ -46,14 +59,39 @@ size_t frame_encode(ZSTD_CCtx *zstd, const uint8_t *table, uint64_t table_size, 
     return least + 8;
 }
 
-xorpack_status frame_decode(ZSTD_DCtx *zstd, const uint8_t *stored, uint64_t stored_size,
-                            unsigned bits, uint8_t *scratch, uint8_t *table, uint64_t table_size) {
-    size_t bitmap_size = table_size / bits, before_values = SIGNATURE_SIZE + bitmap_size;
+xorpack_status frame_decode(ZSTD_DCtx *zstd, const struct layer *layer, const uint8_t *stored,
+                            uint64_t stored_size, uint8_t *scratch, uint8_t *table,
+                            uint64_t table_size) {
+    size_t bitmap_size = bitmap_size_of(layer, table_size),
+           before_values = SIGNATURE_SIZE + bitmap_size;
     size_t size =
-        ZSTD_decompressDCtx(zstd, scratch, content_bound(table_size, bits), stored, stored_size);
-    bool whole = !ZSTD_isError(size) && size >= before_values &&
-                 file_kind_of(scratch, size) == FILE_UNZSTDED &&
-                 KERNEL_PICK(slots_join)(scratch + SIGNATURE_SIZE, scratch + before_values,
-                                         size - before_values, bitmap_size * 8, bits, table);
-    return whole ? XORPACK_OK : XORPACK_ERROR_DAMAGED;
+        ZSTD_decompressDCtx(zstd, scratch, content_bound(layer, table_size), stored, stored_size);
+    if (ZSTD_isError(size) || size < before_values || file_kind_of(scratch, size) != FILE_UNZSTDED)
+        return XORPACK_ERROR_DAMAGED;
+    const uint8_t *values = scratch + before_values;
+    size_t values_size = size - before_values;
+    if (is_sparse(layer)) {
+        bool whole = KERNEL_PICK(slots_join)(scratch + SIGNATURE_SIZE, values, values_size,
+                                             bitmap_size * 8, layer->bits, table);
+        return whole ? XORPACK_OK : XORPACK_ERROR_DAMAGED;
+    }
+    if (values_size != table_size) return XORPACK_ERROR_DAMAGED;
+    memcpy(table, values, table_size);
+    return XORPACK_OK;
+}
+
+static double entropy(double p) {
+    return p <= 0 || p >= 1 ? 0 : -p * log2(p) - (1 - p) * log2(1 - p);
+}
+
+uint64_t frame_expected_stored_size(const struct layer *layer, uint64_t keys) {
+    enum { DENSE_OVERHEAD = 35, SPARSE_OVERHEAD = 110 }; /* signature, headers and Huffman tables */
+    const double huffman_loss = 1.015; /* codes of whole bytes miss the bitmap's entropy by this */
+    uint64_t table_size =
+        table_expected_size(&(struct recipe){.layout = layer->layout, .bits = layer->bits}, keys);
+    if (!is_sparse(layer)) return table_size + layer_frames(layer) * DENSE_OVERHEAD;
+    double slots = (double)table_size * 8 / layer->bits;
+    double filled = (double)keys * (1 - 1 / (double)power_of_two(layer->bits));
+    double stored_bits = filled * layer->bits + huffman_loss * slots * entropy(filled / slots);
+    return (uint64_t)(stored_bits / 8) + layer_frames(layer) * SPARSE_OVERHEAD;
 }

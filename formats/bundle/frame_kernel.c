@@ -37,7 +37,8 @@ bool KERNEL(slots_join)(const uint8_t *bitmap, const uint8_t *values, size_t val
         size_t size = packed_size(kept_count, bits);
         if (size > values_size) return false;
         KERNEL(unpack)(values, kept_count, bits, kept);
-        values += size, values_size -= size;
+        values += size;
+        values_size -= size;
 
         const uint32_t *next = kept;
         for (size_t i = 0; i < count; i += LANES)

@@ -23,7 +23,7 @@ static xorpack_status read_at(const struct stored *stored, uint64_t offset, void
 }
 
 static xorpack_status read_prelude(const struct stored *stored, enum file_kind *kind,
-                                   xorpack_error *error) {
+                                   unsigned *version, xorpack_error *error) {
     static const char *const others[FILE_KINDS] = {
         [FILE_FOREIGN] = "is not an xorpack bundle or image",
         [FILE_UNZSTDED] = ("is what zstd -d makes of a bundle, without its index; use the bundle "
@@ -38,13 +38,12 @@ static xorpack_status read_prelude(const struct stored *stored, enum file_kind *
         return error_set(error, XORPACK_ERROR_FOREIGN, "%s %s", stored->name.text, others[*kind]);
     if (stored->size < PRELUDE_SIZE + TAIL_OPENING_SIZE + TRAILER_SIZE)
         return damaged(stored, "it is cut short", error);
-    uint64_t version = load_le(prelude + SIGNATURE_SIZE, 4);
-    if (version > FORMAT_VERSION)
+    *version = (unsigned)load_le(prelude + SIGNATURE_SIZE, 4);
+    if (*version > FORMAT_VERSION)
         return error_set(error, XORPACK_ERROR_VERSION,
-                         "%s has format version %" PRIu64
-                         " and this xorpack reads up to %d: upgrade it",
-                         stored->name.text, version, FORMAT_VERSION);
-    return version ? XORPACK_OK : damaged(stored, "its format version is 0", error);
+                         "%s has format version %u and this xorpack reads up to %d: upgrade it",
+                         stored->name.text, *version, FORMAT_VERSION);
+    return *version ? XORPACK_OK : damaged(stored, "its format version is 0", error);
 }
 
 /* Both ends of the tail give its size, and must agree before that much is allocated. */
@@ -62,21 +61,48 @@ static xorpack_status find_tail(const struct stored *stored, uint64_t *size, xor
                    error);
 }
 
+static xorpack_status decode_tail(struct stored *stored, enum file_kind kind, unsigned version,
+                                  const uint8_t *tail, uint64_t size, xorpack_error *error) {
+    xorpack_error reason;
+    xorpack_status status = index_decode(&stored->index, kind, version, tail, size,
+                                         stored->size - size - PRELUDE_SIZE, &reason);
+    if (status == XORPACK_ERROR_MEMORY) return error_no_memory(error);
+    if (status == XORPACK_ERROR_VERSION)
+        return error_set(error, status, "%s is from a newer xorpack than this (%s): upgrade it",
+                         stored->name.text, reason.message);
+    return status ? damaged(stored, reason.message, error) : XORPACK_OK;
+}
+
+/* No checksum covers the bytes that align an image's layers. */
+static xorpack_status check_padding(const struct stored *stored, xorpack_error *error) {
+    const struct index *index = &stored->index;
+    uint64_t at = PRELUDE_SIZE;
+    for (const struct layer *layer = index->layers; layer < index->layers + index->layer_count;
+         layer++) {
+        const struct frame *last = &layer->frames[layer_frames(layer) - 1];
+        while (at < layer->frames[0].stored_offset) {
+            uint64_t word = 0, size = min_u64(sizeof word, layer->frames[0].stored_offset - at);
+            TRY(read_at(stored, at, &word, size, error));
+            if (word) return damaged(stored, "the padding before a layer is not zero", error);
+            at += size;
+        }
+        at = last->stored_offset + last->stored_size;
+    }
+    return XORPACK_OK;
+}
+
 static xorpack_status read_index(struct stored *stored, xorpack_error *error) {
     enum file_kind kind;
+    unsigned version = 0;
     uint64_t size;
-    TRY(read_prelude(stored, &kind, error));
+    TRY(read_prelude(stored, &kind, &version, error));
     TRY(find_tail(stored, &size, error));
     uint8_t *tail = malloc(size);
     if (!tail) return error_no_memory(error);
-    xorpack_error reason;
     xorpack_status status = read_at(stored, stored->size - size, tail, size, error);
-    if (!status && (status = index_decode(&stored->index, kind, tail, size,
-                                          stored->size - size - PRELUDE_SIZE, &reason)))
-        status = status == XORPACK_ERROR_MEMORY ? error_no_memory(error)
-                                                : damaged(stored, reason.message, error);
+    if (!status) status = decode_tail(stored, kind, version, tail, size, error);
     free(tail);
-    return status;
+    return status ? status : check_padding(stored, error);
 }
 
 xorpack_status stored_open_fd(struct stored *stored, int fd, const char *name,
@@ -127,7 +153,7 @@ uint64_t frame_reader_memory(const struct stored *stored, const struct layer *la
                              uint64_t frame) {
     const struct frame *entry = &layer->frames[frame];
     if (stored->index.kind == FILE_IMAGE) return 0;
-    return entry->stored_size + frame_scratch_size(entry->table_size, layer->bits);
+    return entry->stored_size + frame_scratch_size(layer, entry->table_size);
 }
 
 static xorpack_status frame_damaged(const struct stored *stored, const struct layer *layer,
@@ -165,7 +191,7 @@ xorpack_status stored_read_frame(const struct stored *stored, struct frame_reade
     TRY(read_at(stored, entry->stored_offset, compressed, entry->stored_size, error));
     if (checksum(compressed, entry->stored_size) != entry->stored_checksum)
         return frame_damaged(stored, layer, frame, "fails its checksum", error);
-    if (frame_decode(reader->zstd, compressed, entry->stored_size, layer->bits, scratch, table,
+    if (frame_decode(reader->zstd, layer, compressed, entry->stored_size, scratch, table,
                      entry->table_size))
         return frame_damaged(stored, layer, frame, "does not decode to its table", error);
     return stored_check_table(stored, layer, frame, table, error);

@@ -18,7 +18,7 @@ enum file_kind file_kind_of(const void *head, size_t size) {
     return FILE_FOREIGN;
 }
 
-void prelude_encode(uint8_t prelude[PRELUDE_SIZE], enum file_kind kind) {
+void prelude_encode(uint8_t prelude[PRELUDE_SIZE], enum file_kind kind, unsigned version) {
     memcpy(prelude, signatures[kind], SIGNATURE_SIZE);
-    store_le(prelude + SIGNATURE_SIZE, FORMAT_VERSION, 4);
+    store_le(prelude + SIGNATURE_SIZE, version, 4);
 }

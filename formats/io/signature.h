@@ -4,7 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { FORMAT_VERSION = 1, SIGNATURE_SIZE = 12, PRELUDE_SIZE = 16 /* signature, then version */ };
+/* Each kind of file has versions of its own. */
+enum { SIGNATURE_SIZE = 12, PRELUDE_SIZE = 16 /* signature, then version */ };
 
 enum file_kind {
     FILE_FOREIGN,
@@ -17,4 +18,4 @@ enum file_kind {
 
 enum file_kind file_kind_of(const void *head, size_t size);
 const char *file_signature(enum file_kind kind);
-void prelude_encode(uint8_t prelude[PRELUDE_SIZE], enum file_kind kind);
+void prelude_encode(uint8_t prelude[PRELUDE_SIZE], enum file_kind kind, unsigned version);

@@ -67,7 +67,8 @@ static xorpack_status find_tables(xorpack *set, bool in_place, const uint8_t **t
         if (mapping == MAP_FAILED) return error_from_errno(error, "map", stored->name.text);
         madvise(set->mapping = mapping, stored->size, MADV_HUGEPAGE);
     }
-    *tables = (stored->buffer ? stored->buffer : (const uint8_t *)set->mapping) + PRELUDE_SIZE;
+    *tables = (stored->buffer ? stored->buffer : (const uint8_t *)set->mapping) +
+              index_body_offset(&stored->index);
     return XORPACK_OK;
 }
 
@@ -82,9 +83,7 @@ static xorpack_status load_layer(xorpack *set, unsigned number, const uint8_t *t
         else if (!trusted)
             TRY(stored_check_table(&set->stored, layer, frame, tables + offset, error));
     }
-    set->filters[number] = filter_over(layer->shards, layer->shard_bits, layer->shard_bits,
-                                       tables + layer->frames[0].table_offset,
-                                       fingerprinter_for(layer->seed, layer->bits));
+    set->filters[number] = layer_filter(layer, tables);
     return XORPACK_OK;
 }
 

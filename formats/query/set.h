@@ -5,6 +5,14 @@
 #include "formats/bundle/stored.h"
 #include "formats/keys/hash.h"
 
+/* The first layer of a cascade, and the answer that the cascade applies to. */
+struct opener {
+    struct filter filter;
+    bool applies_to;
+};
+
+enum { MOST_OPENERS = 3 /* a base's removals, and a patch's removals and additions */ };
+
 struct xorpack {
     /* What a single query needs comes first. */
     bool (*ask_text)(const xorpack *set, const void *key, size_t length);
@@ -12,6 +20,8 @@ struct xorpack {
     bool (*ask_hash)(const xorpack *set, uint64_t hash);
     struct number_hasher number_hasher;
     struct plain_limits plain_limits;
+    unsigned opener_count;
+    struct opener openers[MOST_OPENERS];
     struct filter filters[MAX_LAYERS];
 
     struct stack stack;

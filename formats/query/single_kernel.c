@@ -1,22 +1,54 @@
 /* Single queries. They wait on memory, and the fewer instructions one has, the more of them the CPU
  * overlaps. So the common files get code that decides nothing at query time. */
 #include "formats/query/set.h"
+#include "shard/probe.h"
 
-/* This and ask_text are out of line, so that their lean callers need to save no registers. */
-__attribute__((noinline)) static bool ask_hash(const xorpack *set, uint64_t hash) {
-    unsigned bits = set->filters->fingerprinter.bits;
-    return bits == 8 ? filter_matches(set->filters, 8, false, hash)
-                     : filter_matches(set->filters, bits, false, hash);
+/* Asks the base and every cascade's first layer at once. No read waits for another, and the one
+ * branch is nearly always the same way, since few keys enter a cascade. */
+ALWAYS_INLINE bool ask_corrected(const xorpack *set, bool base_answer, uint64_t hash) {
+    bool enters = false;
+#pragma GCC unroll 1
+    for (const struct opener *opener = set->openers; opener < set->openers + set->opener_count;
+         opener++)
+        enters |= filter_matches_as(SHAPE_XOR, &opener->filter, hash) &
+                  (opener->applies_to == base_answer);
+    return UNLIKELY(enters) ? set_ask_any_hash(set, hash) : base_answer;
 }
+
+struct askers {
+    bool (*hash)(const xorpack *set, uint64_t hash);
+    bool (*number)(const xorpack *set, uint64_t number);
+    bool (*corrected_hash)(const xorpack *set, uint64_t hash);
+};
+
+#define EACH_SHAPE(X)                                                                              \
+    X(SHAPE_XOR_BYTES)                                                                             \
+    X(SHAPE_XOR) X(SHAPE_FUSE_BYTES) X(SHAPE_FUSE) X(SHAPE_RIBBON_BYTES) X(SHAPE_RIBBON)
+
+#define DEFINE_ASKERS(shape)                                                                       \
+    static bool ask_hash_##shape(const xorpack *set, uint64_t hash) {                              \
+        return filter_matches_as(shape, set->filters, hash);                                       \
+    }                                                                                              \
+    static bool ask_number_##shape(const xorpack *set, uint64_t number) {                          \
+        return ask_hash_##shape(set, number_hash(&set->number_hasher, number));                    \
+    }                                                                                              \
+    static bool ask_corrected_##shape(const xorpack *set, uint64_t hash) {                         \
+        return ask_corrected(set, ask_hash_##shape(set, hash), hash);                              \
+    }
+EACH_SHAPE(DEFINE_ASKERS)
+
+#define LIST_ASKERS(shape) [shape] = {ask_hash_##shape, ask_number_##shape, ask_corrected_##shape},
+static const struct askers askers_by_shape[SHAPES] = {EACH_SHAPE(LIST_ASKERS)};
 
 static bool ask_number(const xorpack *set, uint64_t number) {
-    return ask_hash(set, number_hash(&set->number_hasher, number));
+    return set->ask_hash(set, number_hash(&set->number_hasher, number));
 }
 
+/* Out of line, so that its lean callers need to save no registers. */
 __attribute__((noinline)) static bool ask_text(const xorpack *set, const void *key, size_t length) {
     if (UNLIKELY(!is_plain(&set->plain_limits, (struct text){key, length})))
         return set_ask_any_text(set, key, length);
-    return ask_hash(set, hash_bytes(key, length, set_rule(set)->seed));
+    return set->ask_hash(set, hash_bytes(key, length, set_rule(set)->seed));
 }
 
 /* Plain under text and exact, by a test that needs no table. */
@@ -24,34 +56,54 @@ ALWAYS_INLINE bool is_short_with_printable_ends(const signed char *bytes, size_t
     return length < SHORTEST_DIGEST_TEXT && bytes[0] > ' ' && bytes[length - 1] > ' ';
 }
 
-/* These two are for files built with the default width, layout and seed. */
-static bool ask_number_by_default(const xorpack *set, uint64_t number) {
-    return filter_matches(set->filters, 8, true, number_hash(&set->number_hasher, number));
+/* Of the lengths for which XXH3 has little code. */
+ALWAYS_INLINE bool is_usual_text(const xorpack *set, const void *key, size_t length) {
+    return !(UNLIKELY(length < 9 || !is_short_with_printable_ends(key, length)) &&
+             (length < 9 || length > 64 ||
+              !is_plain_by_edges(&set->plain_limits, (struct text){key, length})));
 }
 
+/* For files built with the default seed. */
+__attribute__((flatten)) static bool ask_unseeded_text(const xorpack *set, const void *key,
+                                                       size_t length) {
+    if (!is_usual_text(set, key, length)) return ask_text(set, key, length);
+    return set->ask_hash(set, XXH3_64bits(key, length));
+}
+
+/* For those with the default width and layout too. */
 __attribute__((flatten)) static bool ask_text_by_default(const xorpack *set, const void *key,
                                                          size_t length) {
-    if (UNLIKELY(length < 9 || !is_short_with_printable_ends(key, length)) &&
-        (length < 9 || length > 64 ||
-         !is_plain_by_edges(&set->plain_limits, (struct text){key, length})))
-        return ask_text(set, key, length);
-    return filter_matches(set->filters, 8, true, XXH3_64bits(key, length));
+    if (!is_usual_text(set, key, length)) return ask_text(set, key, length);
+    return filter_matches_as(SHAPE_XOR_BYTES, set->filters, XXH3_64bits(key, length));
+}
+
+/* Returns false unless ask_corrected has code for all the cascades. */
+static bool find_openers(xorpack *set) {
+    set->opener_count = 0;
+    for (unsigned i = 1; i < set->stack.count; i++) {
+        enum role role = set->stack.layers[i].role;
+        enum probe_shape shape = set->filters[i].shape;
+        if (role == ROLE_NEXT) continue;
+        if (set->opener_count == MOST_OPENERS || (shape != SHAPE_XOR && shape != SHAPE_XOR_BYTES))
+            return false;
+        set->openers[set->opener_count++] = (struct opener){set->filters[i], role == ROLE_REMOVE};
+    }
+    return true;
 }
 
 void KERNEL(set_choose_askers)(xorpack *set) {
-    const struct layer *base = set->stack.layers;
+    const struct askers *askers = &askers_by_shape[set->filters->shape];
     const struct key_rule *rule = set_rule(set);
-    set->ask_hash = set_ask_any_hash;
-    set->ask_text = set_ask_any_text;
+    bool lean = set->stack.layers->keys.count && find_openers(set);
+    bool plain = lean && !set->opener_count;
+    set->ask_hash = plain ? askers->hash : lean ? askers->corrected_hash : set_ask_any_hash;
+
     set->ask_number = set_ask_any_number;
-    if (set->stack.count > 1 || !base->keys.count) return;
-    bool usual = base->bits == 8;
-    for (uint64_t i = 0; usual && i < layer_shards(base); i++) usual = base->shards[i].starts == 1;
-    set->ask_hash = ask_hash;
-    if (key_type_is_text(rule->type))
-        set->ask_text = usual && !rule->seed && rule->type != XORPACK_KEYS_NOCASE
-                            ? ask_text_by_default
-                            : ask_text;
-    if (rule->type == XORPACK_KEYS_INT)
-        set->ask_number = usual ? ask_number_by_default : ask_number;
+    if (rule->type == XORPACK_KEYS_INT) set->ask_number = plain ? askers->number : ask_number;
+
+    set->ask_text = set_ask_any_text;
+    if (!key_type_is_text(rule->type)) return;
+    if (rule->seed || rule->type == XORPACK_KEYS_NOCASE) set->ask_text = ask_text;
+    else if (plain && set->filters->shape == SHAPE_XOR_BYTES) set->ask_text = ask_text_by_default;
+    else set->ask_text = ask_unseeded_text;
 }

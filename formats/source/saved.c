@@ -41,8 +41,7 @@ void saved_sums_merge(struct saved_sums *sums, struct saved_sums more) {
 void saved_header_encode(const struct saved_header *header, uint8_t bytes[SAVED_HEADER_SIZE]) {
     unsigned version = version_for(&header->rule);
     size_t summed = checksum_offset(version);
-    prelude_encode(bytes, FILE_HASHES);
-    store_le(bytes + SIGNATURE_SIZE, version, 4);
+    prelude_encode(bytes, FILE_HASHES, version);
     store_le(bytes + RULE_AT, header->rule.type, 4);
     store_le(bytes + DIGEST_LENGTH_AT, header->rule.digest_length, 4);
     store_le(bytes + SEED_AT, header->rule.seed, 8);

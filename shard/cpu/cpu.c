@@ -5,16 +5,27 @@
 
 enum cpu_path cpu_path;
 
-#ifdef __x86_64__
-#include <sys/platform/x86.h>
+#if defined(__x86_64__)
+/* The compiler's test also asks whether the system saves the wider registers. */
+static enum cpu_path best_path(void) {
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi") ||
+        !__builtin_cpu_supports("bmi2"))
+        return CPU_PORTABLE;
+    if (!__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512dq") ||
+        !__builtin_cpu_supports("avx512vl"))
+        return CPU_AVX2;
+    return CPU_AVX512;
+}
+#elif defined(__aarch64__)
+static enum cpu_path best_path(void) { return CPU_NEON; }
+#else
+static enum cpu_path best_path(void) { return CPU_PORTABLE; }
+#endif
 
 __attribute__((constructor)) static void cpu_choose(void) {
     const char *limit = getenv("XORPACK_CPU");
-    if (limit && !strcmp(limit, "portable")) return;
-    if (!CPU_FEATURE_ACTIVE(AVX2) || !CPU_FEATURE_ACTIVE(BMI2)) return;
-    cpu_path = CPU_AVX2;
-    if (limit && !strcmp(limit, "avx2")) return;
-    /* Every CPU with these two has VL, whose test in glibc shifts into the sign bit. */
-    if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ)) cpu_path = CPU_AVX512;
+    cpu_path = best_path();
+    if (limit && !strcmp(limit, "portable")) cpu_path = CPU_PORTABLE;
+    if (limit && !strcmp(limit, "avx2") && cpu_path == CPU_AVX512) cpu_path = CPU_AVX2;
 }
-#endif

@@ -1,13 +1,19 @@
-/* One attempt at a shard: count, peel, assign. */
+/* One attempt at an xor or fuse shard: count, peel, assign. */
 #pragma once
 
-#include "shard/shard.h"
+#include "shard/scratch.h"
+#include "shard/xor/xor.h"
 
-/* Bytes of scratch memory that an attempt needs, aligned as malloc gives it. */
-size_t peel_scratch_size(const struct shard *shard, size_t keys);
+struct peeler {
+    uint64_t *cells;
+    uint32_t *queue[3], *queue_end[3]; /* for each part, slots that have come down to degree 1 */
+    uint64_t *words;                   /* the peeled edges in order... */
+    uint32_t *owners;                  /* ...and the slot that each was alone in */
+    uint32_t *round_starts;            /* for each round, its first edge * 4 + its part */
+    uint32_t *group_ends; /* with the hashes in order of their start, where each ends */
+    size_t peeled, rounds;
+};
 
-/* Returns how many keys could not be peeled. If none, `table` holds the shard's packed slots, and
- * PACKING_SLACK bytes after them were overwritten. Equal hashes never peel. The result does not
- * depend on the order of the hashes. */
-KERNEL_DECLARE(size_t, peel_shard, const struct shard *shard, struct fingerprinter fingerprinter,
-               const uint64_t *hashes, size_t count, void *scratch, uint8_t *table);
+/* For a peeler whose arrays are laid out, and which is otherwise zero. See table_solver.solve. */
+KERNEL_DECLARE(size_t, peel_shard, const struct peeler *laid_out, const struct shard *shard,
+               struct fingerprinter fingerprinter, uint64_t *hashes, size_t count, uint8_t *table);

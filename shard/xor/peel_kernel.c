@@ -23,56 +23,28 @@ enum {
     DEGREE_ALARM = 128, /* a degree passes this before it can overflow */
 };
 
-struct peeler {
-    uint64_t *cells;
-    uint32_t *queue[3], *queue_end[3]; /* for each part, slots that have come down to degree 1 */
-    uint64_t *words;                   /* the peeled edges in order... */
-    uint32_t *owners;                  /* ...and the slot that each was alone in */
-    uint32_t *round_starts;            /* for each round, its first edge * 4 + its part */
-    uint64_t *sorted;                  /* the hashes in order of their start... */
-    uint32_t *group_ends;              /* ...and where each start's hashes end */
-    size_t peeled, rounds;
-};
+_Static_assert((int)CARVE_SLACK >= (int)LANES, "the vector steps run past the ends of arrays");
 
-/* Lays the arrays out in `scratch`, if there is one, and returns their size. */
-static size_t peeler_carve(struct peeler *peeler, const struct shard *shard, size_t keys,
-                           char *scratch) {
-    size_t slots = shard_slots(shard), used = 0;
-#define CARVE(array, count)                                                                        \
-    ((array) = scratch ? (void *)(scratch + used) : NULL,                                          \
-     used += round_up(((count) + LANES) * sizeof *(array), 64))
-    CARVE(peeler->cells, slots);
-    for (int part = 0; part < 3; part++) {
-        CARVE(peeler->queue[part], divide_up(shard->starts + 2u, 3) * shard->segment_length);
-        peeler->queue_end[part] = peeler->queue[part];
-    }
-    CARVE(peeler->words, keys);
-    CARVE(peeler->owners, keys);
-    CARVE(peeler->group_ends, shard->starts);
-    CARVE(peeler->sorted, shard->starts > 1 ? keys : 0);
-    CARVE(peeler->round_starts, keys);
-    return used;
-}
-
-#if !defined(KERNEL_AVX2) && !defined(KERNEL_AVX512)
-size_t peel_scratch_size(const struct shard *shard, size_t keys) {
-    return peeler_carve(&(struct peeler){0}, shard, keys, NULL);
-}
-#endif
-
-static const uint64_t *sort_by_start(struct peeler *peeler, struct shard shard,
-                                     const uint64_t *hashes, size_t count) {
+/* Returns the hashes in order of their start. They borrow the array of peeled edges, one place
+ * ahead: an edge is peeled only after its hash was read, so it overwrites none that is still due.
+ * Hashes that the assignment reads again go back to the caller's array. */
+static const uint64_t *sort_by_start(struct peeler *peeler, struct shard shard, uint64_t *hashes,
+                                     size_t count, bool read_again) {
     uint32_t *next = peeler->group_ends;
-    if (shard.starts == 1) return next[0] = (uint32_t)count, hashes;
+    if (shard.starts == 1) {
+        next[0] = (uint32_t)count;
+        return hashes;
+    }
+    uint64_t *sorted = peeler->words + 1;
     memset(next, 0, (shard.starts + 1u) * sizeof *next);
     for (size_t i = 0; i < count; i++) next[shard_edge(&shard, hashes[i]).start + 1]++;
     for (size_t start = 1; start < shard.starts; start++) next[start] += next[start - 1];
     for (size_t i = 0; i < count; i++) {
-        uint64_t *to = &peeler->sorted[next[shard_edge(&shard, hashes[i]).start]++];
+        uint64_t *to = &sorted[next[shard_edge(&shard, hashes[i]).start]++];
         *to = hashes[i];
         __builtin_prefetch(to + LANES, 1);
     }
-    return peeler->sorted;
+    return read_again ? memcpy(hashes, sorted, count * sizeof *hashes) : sorted;
 }
 
 /* Adds edges whose first slot is in part `turn`. Returns false if a degree grew too high. */
@@ -90,7 +62,9 @@ ALWAYS_INLINE bool count_edges(uint64_t *restrict cells, struct shard shard, uns
             uint64_t fingerprint = fingerprint_of(fingerprinter, hashes[first + i]);
             uint64_t payload = fingerprinter.bits <= PAYLOAD_BITS ? fingerprint : first + i;
             words[i] = 1 | payload << 8 | ((b - a) & 0xffff) << 32 | (c - b) << 48;
-            slots[0][i] = a, slots[1][i] = b, slots[2][i] = c;
+            slots[0][i] = a;
+            slots[1][i] = b;
+            slots[2][i] = c;
         }
         for (size_t i = 0; i < count; i++) {
             seen |= cells[slots[0][i]] += words[i];
@@ -155,7 +129,8 @@ ALWAYS_INLINE void peel_round(struct peeler *peeler, unsigned part) {
         size_t count = min_u64(BLOCK, end - first);
         for (size_t i = 0; i < round_up(count, LANES); i++) {
             struct others others = others_of(part, owners[first + i], words[first + i]);
-            next[i] = others.next, last[i] = others.last;
+            next[i] = others.next;
+            last[i] = others.last;
         }
         for (size_t i = 0; i < count; i++) {
             next_degrees[i] = (uint8_t)(cells[next[i]] -= words[first + i]);
@@ -201,12 +176,13 @@ static void assign(const struct peeler *peeler, uint32_t *values,
     }
 }
 
-size_t KERNEL(peel_shard)(const struct shard *shard, struct fingerprinter fingerprinter,
-                          const uint64_t *hashes, size_t count, void *scratch, uint8_t *table) {
-    struct peeler peeler = {0};
-    size_t length = shard->segment_length, slots = shard_slots(shard);
-    peeler_carve(&peeler, shard, count, scratch);
-    hashes = sort_by_start(&peeler, *shard, hashes, count);
+size_t KERNEL(peel_shard)(const struct peeler *laid_out, const struct shard *shard,
+                          struct fingerprinter fingerprinter, uint64_t *unsorted, size_t count,
+                          uint8_t *table) {
+    struct peeler peeler = *laid_out;
+    size_t length = shard->segment_length, slots = xor_slots(shard);
+    const uint64_t *hashes =
+        sort_by_start(&peeler, *shard, unsorted, count, fingerprinter.bits > PAYLOAD_BITS);
 
     uint64_t *cells = peeler.cells;
     close_segment(cells, 0, 2 * length);
@@ -226,7 +202,7 @@ size_t KERNEL(peel_shard)(const struct shard *shard, struct fingerprinter finger
     peel_open_segments(&peeler);
     if (peeler.peeled < count) return count - peeler.peeled;
 
-    uint32_t *values = memset(scratch, 0, slots * sizeof *values); /* the cells are done with */
+    uint32_t *values = memset(cells, 0, slots * sizeof *values); /* the cells are done with */
     assign(&peeler, values, fingerprinter, hashes);
     KERNEL(pack)(values, slots, fingerprinter.bits, table);
     return 0;

@@ -240,8 +240,8 @@ START_TEST(file_that_shrinks_after_its_index_is_read) {
 
 START_TEST(newer_version) {
     start_from_sample(_i);
-    file.bytes[SIGNATURE_SIZE] = 2;
-    opens_with(XORPACK_ERROR_VERSION, "format version 2");
+    file.bytes[SIGNATURE_SIZE] = 3;
+    opens_with(XORPACK_ERROR_VERSION, "format version 3");
 }
 
 START_TEST(foreign_file) {
@@ -258,7 +258,7 @@ START_TEST(output_of_zstd_d) {
 }
 
 START_TEST(saved_hashes_in_place_of_a_filter) {
-    prelude_encode(file.bytes, FILE_HASHES);
+    prelude_encode(file.bytes, FILE_HASHES, 1);
     opens_with(XORPACK_ERROR_FOREIGN, "saved hashes");
 }
 

@@ -9,7 +9,7 @@ struct forged {
 };
 
 /* A valid file of this shape, with tiny shards and noise for tables. Counts, sums, shards and
- * frames are filled in here. */
+ * frames are filled in here, and its allow table is freed. */
 struct forged forge_file(struct index shape, uint64_t seed);
 
 /* Makes every checksum right that can be found, so that only the checks behind them can refuse. */

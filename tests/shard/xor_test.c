@@ -1,76 +1,9 @@
-#include "shard/build.h"
-#include "shard/probe.h"
+/* Building and probing xor and fuse shards. */
+#include "shard/xor/xor.h"
+#include "tests/support/built.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
-
-struct built {
-    void *scratch;
-    uint8_t *table;
-    struct shard_outcome outcome;
-    struct filter filter;
-};
-
-/* Exactly what was asked for, so that a sanitizer sees any overrun. */
-static void *exact_scratch(void *owner, size_t size) {
-    struct built *built = owner;
-    free(built->scratch);
-    return built->scratch = malloc(size);
-}
-
-static uint8_t *exact_table(void *owner, size_t size) {
-    struct built *built = owner;
-    free(built->table);
-    return built->table = calloc(size, 1);
-}
-
-static struct recipe recipe_of(enum layout layout, unsigned bits) {
-    return (struct recipe){.layout = layout, .bits = bits, .max_attempts = DEFAULT_ATTEMPTS};
-}
-
-static void build(struct built *built, struct recipe recipe, uint64_t *hashes, size_t count) {
-    struct shard_builder builder = {exact_scratch, exact_table, built, 0};
-    shard_build(&builder, &recipe, hashes, count, &built->outcome);
-    built->filter =
-        filter_over(&built->outcome.shard, 0, 0, built->table, fingerprinter_for(0, recipe.bits));
-}
-
-static void built_free(struct built *built) {
-    free(built->scratch);
-    free(built->table);
-}
-
-/* Builds, and asks for every key both ways. Returns the number of attempts. */
-static unsigned build_and_find(struct recipe recipe, uint64_t *hashes, size_t count,
-                               size_t distinct) {
-    struct built built = {0};
-    bool *matches = malloc(count + 1);
-    size_t found = 0;
-    build(&built, recipe, hashes, count);
-    ck_assert_msg(built.outcome.built, "%zu keys did not build", count);
-    ck_assert_uint_eq(built.outcome.keys, distinct);
-    for (size_t i = 0; i < count; i++)
-        found += filter_matches(&built.filter, recipe.bits, false, hashes[i]);
-    ck_assert_uint_eq(found, count);
-    ck_assert_uint_eq(KERNEL_PICK(probe_many)(&built.filter, hashes, count, matches), count);
-    built_free(&built);
-    free(matches);
-    return built.outcome.attempt_count;
-}
-
-/* They share a prefix, as a shard's do. */
-static uint64_t *random_hashes(size_t count, uint64_t seed, unsigned prefix_bits) {
-    uint64_t *hashes = malloc(8 * count + 8), state = scramble(seed);
-    for (size_t i = 0; i < count; i++) hashes[i] = ~(random_next(&state) >> prefix_bits);
-    return hashes;
-}
-
-static unsigned build_random(struct recipe recipe, size_t count, unsigned prefix_bits) {
-    uint64_t *hashes = random_hashes(count, count, prefix_bits);
-    unsigned attempts = build_and_find(recipe, hashes, count, count);
-    free(hashes);
-    return attempts;
-}
 
 START_TEST(every_size_to_2000_builds) {
     unsigned attempts = 0;
@@ -112,8 +45,13 @@ START_TEST(a_slot_of_degree_17_or_257_ends_in_a_right_filter) {
     enum { COUNT = 3000 };
     size_t degree = _i ? 257 : 17;
     struct recipe recipe = recipe_of(LAYOUT_XOR, 8);
-    struct shard first = sizing_shard(&recipe, COUNT, 0);
+    struct built built = {0};
     uint64_t hashes[COUNT], state = 5;
+    for (size_t i = 0; i < COUNT; i++) hashes[i] = random_next(&state);
+    build(&built, recipe, hashes, COUNT);
+    ck_assert_uint_eq(built.outcome.attempt_count, 1);
+    struct shard first = built.outcome.shard;
+    built_free(&built);
     for (size_t i = 0; i < COUNT;) {
         hashes[i] = random_next(&state);
         i += (shard_edge(&first, hashes[i]).slot[0] == 3) == (i < degree);
@@ -132,7 +70,7 @@ START_TEST(retries_change_the_seed_and_then_grow_the_table) {
     recipe.max_attempts = 3;
     build(&built, recipe, hashes, 20000);
     const struct attempt *attempts = built.outcome.attempts;
-    ck_assert(!built.outcome.built && built.outcome.attempt_count == 3 && attempts[2].unpeeled > 0);
+    ck_assert(!built.outcome.built && built.outcome.attempt_count == 3 && attempts[2].unsolved > 0);
     ck_assert(attempts[0].seed != attempts[1].seed && attempts[1].seed != attempts[2].seed);
     ck_assert(attempts[0].slots == attempts[1].slots && attempts[1].slots < attempts[2].slots);
     built_free(&built);
@@ -143,17 +81,14 @@ START_TEST(order_and_cpu_path_change_no_byte) {
     enum { COUNT = 50000 };
     struct recipe recipe = recipe_of(LAYOUT_FUSE, (unsigned[]){5, 8, 16, 27, 32}[_i]);
     struct built first = {0}, again = {0};
-    uint64_t *hashes = random_hashes(COUNT, 3, 2), state = 9;
+    uint64_t *hashes = random_hashes(COUNT, 3, 2);
     build(&first, recipe, hashes, COUNT);
     for (int path = 0; path < cpu_paths(); path++) {
-        for (size_t i = COUNT; i > 1; i--) {
-            uint64_t *other = &hashes[random_below(&state, i)], hash = *other;
-            *other = hashes[i - 1], hashes[i - 1] = hash;
-        }
+        shuffle(hashes, COUNT, 9 + path);
         cpu_path = path;
         build(&again, recipe, hashes, COUNT);
         ck_assert(!memcmp(first.table, again.table,
-                          packed_size(shard_slots(&first.outcome.shard), recipe.bits)));
+                          packed_size(xor_slots(&first.outcome.shard), recipe.bits)));
     }
     built_free(&first);
     built_free(&again);
@@ -170,16 +105,14 @@ START_TEST(every_fingerprint_bit_counts) {
     build(&built, recipe_of(LAYOUT_XOR, bits), hashes, COUNT);
     for (unsigned bit = 0; bit < bits; bit++) {
         uint64_t at = shard_edge(&built.outcome.shard, hashes[bit]).slot[bit % 3] * bits + bit;
-        bool match;
         built.table[at / 8] ^= 1 << at % 8;
-        ck_assert(!filter_matches(&built.filter, bits, true, hashes[bit]));
-        ck_assert(!KERNEL_PICK(probe_many)(&built.filter, hashes + bit, 1, &match));
+        ck_assert(!count_matches(&built.filter, hashes + bit, 1));
         built.table[at / 8] ^= 1 << at % 8;
     }
     for (const uint64_t *hash = hashes + COUNT; hash < hashes + COUNT + STRANGERS; hash++) {
         uint64_t sum = fingerprint_of(built.filter.fingerprinter, *hash);
         for (int i = 0; i < 3; i++)
-            sum ^= filter_slot(built.table, shard_edge(&built.outcome.shard, *hash).slot[i], bits);
+            sum ^= packed_from(built.table, shard_edge(&built.outcome.shard, *hash).slot[i] * bits);
         for (unsigned bit = 0; bit < bits; bit++) agreed[bit] += !(sum >> bit & 1);
     }
     for (unsigned bit = 0; bit < bits; bit++) assert_binomial(agreed[bit], STRANGERS, 0.5);
@@ -189,9 +122,7 @@ START_TEST(every_fingerprint_bit_counts) {
 
 static uint64_t slots_for(enum layout layout, uint64_t keys) {
     struct recipe recipe = recipe_of(layout, 8);
-    unsigned bits = sizing_shard_bits(layout, keys);
-    struct shard shard = sizing_shard(&recipe, keys >> bits, 0);
-    return shard_slots(&shard) << bits;
+    return table_expected_size(&recipe, keys);
 }
 
 START_TEST(fuse_is_never_larger_than_xor) {
@@ -211,7 +142,7 @@ START_TEST(fuse_builds_on_both_sides_of_each_step) {
         attempts += build_random(recipe, count, 0), builds++;
     for (uint64_t count = 20000, most = getenv("XORPACK_THOROUGH") ? 2200000 : 250000; count < most;
          count++) {
-        uint64_t starts = sizing_shard(&recipe, count, 0).starts;
+        uint64_t starts = xor_solver.plan(&recipe, count, 0).starts;
         if (starts <= most_starts) continue;
         most_starts = starts;
         attempts += build_random(recipe, count - 1, 6) + build_random(recipe, count, 6),
@@ -220,6 +151,14 @@ START_TEST(fuse_builds_on_both_sides_of_each_step) {
     attempts += build_random(recipe, 1 << 20, 6) + build_random(recipe, 2150000, 6), builds += 2;
     ck_assert_uint_gt(builds, 100);
     ck_assert_uint_le(attempts, builds * 13 / 10);
+}
+
+START_TEST(the_largest_fuse_shard_builds_in_100_megabytes) {
+    enum { KEYS = 2100000 };
+    struct recipe recipe = recipe_of(LAYOUT_FUSE, MAX_BITS);
+    ck_assert_uint_le(sizeof(uint64_t) * KEYS + shard_scratch_size(&recipe, KEYS) +
+                          shard_table_bound(&recipe, KEYS),
+                      100000000);
 }
 
 void add_tests(TCase *tests) {
@@ -232,6 +171,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, retries_change_the_seed_and_then_grow_the_table);
     tcase_add_loop_test(tests, order_and_cpu_path_change_no_byte, 0, 5);
     tcase_add_loop_test(tests, every_fingerprint_bit_counts, 21, MAX_BITS + 1);
+    tcase_add_test(tests, the_largest_fuse_shard_builds_in_100_megabytes);
     tcase_add_test(tests, fuse_is_never_larger_than_xor);
     tcase_add_test(tests, fuse_builds_on_both_sides_of_each_step);
 }
