@@ -33,7 +33,3 @@ bool allowed_holds(xorpack_key_type type, struct text table, const struct cover 
 /* Neighbouring addresses count as one range. */
 size_t allowed_count(xorpack_key_type type, struct text table);
 void allowed_entry(xorpack_key_type type, struct text table, size_t number, struct cover *cover);
-
-/* Until struct index has these two fields. */
-#define PENDING_DEPTHS 0
-#define PENDING_ALLOWED ((struct text){0})

@@ -15,8 +15,8 @@ enum key_verdict answer_key(const struct index *index, struct text key, hash_mat
     struct cover cover;
     enum key_verdict verdict = cover_parse_one(rule, key, &cover);
     if (verdict) return verdict;
-    size_t count = cover_probes(rule, PENDING_DEPTHS, &cover, hashes);
+    size_t count = cover_probes(rule, index->depths, &cover, hashes);
     for (size_t i = 0; i < count && !*answer; i++) *answer = matches(context, hashes[i]);
-    *answer = *answer && !allowed_holds(rule->type, PENDING_ALLOWED, &cover);
+    *answer = *answer && !allowed_holds(rule->type, index->allowed, &cover);
     return KEY_OK;
 }

@@ -62,7 +62,7 @@ static size_t probe_covered(const xorpack *set, struct texts texts, bool *answer
         rejected[i] = cover_parse_one(set_rule(set), text_at(texts, i), &cover) != KEY_OK;
         if (rejected[i]) continue;
         if (probes.count + MAX_PROBES > STEP) found += send_probes(set, &probes, answers);
-        size_t count = cover_probes(set_rule(set), PENDING_DEPTHS, &cover,
+        size_t count = cover_probes(set_rule(set), set->stored.index.depths, &cover,
                                     probes.hashes + probes.count);
         while (count--) probes.askers[probes.count++] = (uint16_t)i;
     }
@@ -73,10 +73,10 @@ static size_t probe_covered(const xorpack *set, struct texts texts, bool *answer
 static size_t apply_allowed(const xorpack *set, struct texts texts, bool *answers) {
     const struct index *index = &set->stored.index;
     size_t allowed = 0;
-    for (size_t i = 0; PENDING_ALLOWED.length && i < texts.count; i++) {
+    for (size_t i = 0; index->allowed.length && i < texts.count; i++) {
         struct cover cover;
         if (!answers[i] || cover_parse(&index->rule, text_at(texts, i), &cover)) continue;
-        answers[i] = !allowed_holds(index->rule.type, PENDING_ALLOWED, &cover);
+        answers[i] = !allowed_holds(index->rule.type, index->allowed, &cover);
         allowed += !answers[i];
     }
     return allowed;
@@ -87,7 +87,7 @@ static size_t ask_step(const xorpack *set, struct texts texts, bool *answers, bo
     /* Keys are hashed out of order, which the CPU cannot foresee. */
     for (size_t i = 0; i < texts.count; i++) __builtin_prefetch(texts.keys[i]);
     size_t found =
-        (PENDING_DEPTHS ? probe_covered : probe_exact)(set, texts, answers, rejected);
+        (set->stored.index.depths ? probe_covered : probe_exact)(set, texts, answers, rejected);
     if (found) found -= apply_allowed(set, texts, answers);
     if (!valid) return found;
     /* An empty hex set has no hash for any key, but takes those of every length. */
