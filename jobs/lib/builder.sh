@@ -2,17 +2,17 @@
 # What the nightly job and the override job share.
 
 # shellcheck source=jobs/lib/common.sh
-source "$lib/common.sh"
+source "$library/common.sh"
 # shellcheck source=jobs/lib/export.sh
-source "$lib/export.sh"
+source "$library/export.sh"
 # shellcheck source=jobs/lib/state.sh
-source "$lib/state.sh"
+source "$library/state.sh"
 # shellcheck source=jobs/lib/overrides.sh
-source "$lib/overrides.sh"
+source "$library/overrides.sh"
 # shellcheck source=jobs/lib/publish.sh
-source "$lib/publish.sh"
+source "$library/publish.sh"
 # shellcheck source=jobs/lib/upload.sh
-source "$lib/upload.sh"
+source "$library/upload.sh"
 
 # So that no program takes a path for an option.
 make_absolute() {
@@ -27,20 +27,22 @@ check_builder_config() {
     local setting
     check_config STATE_DIR RELEASE_DIR SECRET_KEY
     if [[ $SET_FILE ]]; then
-        [[ ! ${EXPORT[*]} ]] || die 2 "$config sets both SET_FILE and EXPORT"
+        [[ ! ${EXPORT[*]} ]] || die 2 "$config_file sets both SET_FILE and EXPORT"
         EXPORT=()
     else
-        [[ ${EXPORT[*]} ]] || die 2 "$config sets neither SET_FILE nor EXPORT"
-        [[ $MARKER ]] || die 2 "$config does not set MARKER"
+        [[ ${EXPORT[*]} ]] || die 2 "$config_file sets neither SET_FILE nor EXPORT"
+        [[ $MARKER ]] || die 2 "$config_file does not set MARKER"
     fi
     for setting in WAIT_SECONDS MAX_MARKER_HOURS MAX_PATCH_PERCENT; do
-        [[ ${!setting} =~ ^(0|[1-9][0-9]{0,8})$ ]] || die 2 "$config: $setting takes a whole number"
+        [[ ${!setting} =~ ^(0|[1-9][0-9]{0,8})$ ]] || die 2 "$config_file: $setting takes a whole number"
     done
     for setting in MAX_CHANGE_PERCENT MAX_SOURCE_SHRINK_PERCENT; do
-        [[ ${!setting} =~ ^[0-9]+(\.[0-9]+)?$ ]] || die 2 "$config: $setting takes a number"
+        [[ ${!setting} =~ ^[0-9]+(\.[0-9]+)?$ ]] || die 2 "$config_file: $setting takes a number"
     done
     [[ ! $UPLOAD ]] || command -v rclone >/dev/null || die 4 'UPLOAD needs rclone, which is not installed'
     for setting in SET_FILE EXPORT MARKER MARKED STATE_DIR RELEASE_DIR; do make_absolute $setting; done
+    ((EUID != 0)) || [[ -O $STATE_DIR || ! -e $STATE_DIR ]] ||
+        die 2 "run this as $(stat -c %U "$STATE_DIR"), who owns $STATE_DIR and could not use root's files"
 }
 
 add_metrics() {

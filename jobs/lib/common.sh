@@ -33,6 +33,6 @@ exit_on_signals() {
 exit_on_signals {1..3} 6 10 {12..15} {24..27}
 
 # shellcheck source=jobs/lib/config.sh
-source "$lib/config.sh"
+source "$library/config.sh"
 # shellcheck source=jobs/lib/metrics.sh
-source "$lib/metrics.sh"
+source "$library/metrics.sh"

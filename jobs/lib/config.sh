@@ -13,17 +13,17 @@ SOURCE='' NODE_DIR='' MAX_AGE=50h PUBLIC_KEYS=() SYNC_OPTIONS=()
 
 # load_config FILE. It fails only where the metrics could not tell of it: check_config does the rest.
 load_config() {
-    config=$1
-    [[ -f $config && -r $config ]] || die 2 "cannot read the config file '$config'"
-    [[ $config == /* ]] || config=./$config
+    config_file=$1
+    [[ -f $config_file && -r $config_file ]] || die 2 "cannot read the config file '$config_file'"
+    [[ $config_file == /* ]] || config_file=./$config_file
     known_names='' list_names=$(compgen -A arrayvar)
     known_names=$(compgen -v)
     # shellcheck source=/dev/null
-    source "$config"
+    source "$config_file"
     new_names=$(compgen -v)
     # The name goes into metrics as it is.
     [[ $NAME =~ ^[A-Za-z0-9._-]{1,64}$ ]] ||
-        die 2 "$config: NAME takes 1 to 64 letters, digits, '.', '_' and '-'"
+        die 2 "$config_file: NAME takes 1 to 64 letters, digits, '.', '_' and '-'"
 }
 
 is_among() { [[ $'\n'$2$'\n' == *$'\n'"$1"$'\n'* ]]; }
@@ -33,9 +33,9 @@ is_among() { [[ $'\n'$2$'\n' == *$'\n'"$1"$'\n'* ]]; }
 check_name() {
     local -n variable=$1
     if is_among "$1" "$known_names"; then
-        ((${#variable[@]} < 2)) || is_among "$1" "$list_names" || die 2 "$config: $1 takes one value"
+        ((${#variable[@]} < 2)) || is_among "$1" "$list_names" || die 2 "$config_file: $1 takes one value"
     elif [[ ! $1 =~ ^(BASH.*|PIPESTATUS|REPLY|MAPFILE|OLDPWD)$ && ${variable[*]@a} != *x* ]]; then
-        grep -Eq "^[^#]*\\$\\{?$1\\b" "$config" || die 2 "$config: $1 is not a setting"
+        grep -Eq "^[^#]*\\$\\{?$1\\b" "$config_file" || die 2 "$config_file: $1 is not a setting"
     fi
 }
 
@@ -45,7 +45,7 @@ check_config() {
     set +u
     for name in $new_names; do check_name "$name"; done
     set -u
-    for name; do [[ ${!name:-} ]] || die 2 "$config does not set $name"; done
+    for name; do [[ ${!name:-} ]] || die 2 "$config_file does not set $name"; done
     command -v jq >/dev/null || die 4 'jq is not installed'
     command -v "$XORPACK" >/dev/null || die 4 "$XORPACK is not installed"
 }

@@ -19,14 +19,20 @@ settle_marked() {
         }' "$SET_FILE")
 }
 
+# The marker's own directory changes just after the marker is written: when it is renamed into place,
+# or when Spark adds its checksum. This prints when that was.
+marker_settled() {
+    local checksum=${MARKER%/*}/.${MARKER##*/}.crc written renamed
+    if [[ -e $checksum ]]; then stat -c %.9Z -- "$checksum" && return; fi
+    read -r written renamed < <(stat -c '%Y %.9Z' -- "$MARKER")
+    if ((${renamed%.*} - written < 60)); then echo "$renamed"; else echo "$written"; fi
+}
+
 # Prints the first thing under a path that changed after the marker. A deleted part shows only in the
-# time of its directory. That of the marker's own directory also moves when the marker is renamed
-# into place, and when Spark adds the marker's checksum.
+# time of its directory.
 changed_after_marker() {
-    local folder=${MARKER%/*}/ settled
-    settled=$(stat -c %.9Z -- "$MARKER" "$folder.${MARKER##*/}.crc" 2>/dev/null | sort -n | tail -n 1) || true
     find -L "$1" ! -samefile "$1" "${UNREAD[@]}" -prune -o -newer "$MARKER" \
-        \( ! -samefile "$folder" -o -newermt "@$settled" \) -print -quit
+        \( ! -samefile "${MARKER%/*}/" -o -newermt "@$(marker_settled)" \) -print -quit
 }
 
 # Prints why the export is not ready, or nothing.
@@ -85,6 +91,8 @@ read_export() {
     else
         take_snapshot "$1" "${EXPORT[@]}" --allow-empty # the shrink gate refuses a list that was emptied
     fi
+    # Threads write it in any order, and two nights must be comparable.
+    [[ ! -s $1/exclude.txt ]] || LC_ALL=C sort -o "$1/exclude.txt" "$1/exclude.txt"
     list_feed_sizes >"$1/sizes"
     [[ $MARKER ]] || return 0
     [[ ! $(export_trouble) && $(marker_stamp) == "$stamp" ]] || die 2 'the export changed while it was being read'

@@ -5,7 +5,7 @@
 gate_shrink() {
     local losses
     [[ $live_snapshot ]] || return 0
-    losses=$(jq -nr -f "$lib/shrink.jq" --arg most "$MAX_SOURCE_SHRINK_PERCENT" \
+    losses=$(jq -nr -f "$library/shrink.jq" --arg most "$MAX_SOURCE_SHRINK_PERCENT" \
         --slurpfile old "$live_snapshot/report.json" --rawfile old_sizes "$live_snapshot/sizes" \
         --slurpfile new "$1/report.json" --rawfile new_sizes "$1/sizes")
     [[ $losses ]] || return 0

@@ -2,7 +2,7 @@
 # From a snapshot and the overrides to a published generation.
 
 # For content that an operator chose, or that has passed the gates before.
-readonly DELIBERATE=(--max-shrink 100 --max-growth 1e15 --allow-withdrawn --allow-rule-change --allow-newer-format)
+readonly DELIBERATE=(--max-shrink 100 --max-growth 1e15 --allow-withdrawn)
 
 retries='' published_bytes=''
 

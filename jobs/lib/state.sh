@@ -19,7 +19,7 @@ read_record() { [[ ! -e $1 ]] || printf %s "$(<"$1")"; }
 
 # write_record FILE, from stdin.
 write_record() {
-    cat >"$work/record"
+    install -m 600 /dev/stdin "$work/record"
     sync "$work/record"
     mv "$work/record" "$1"
     sync "${1%/*}"

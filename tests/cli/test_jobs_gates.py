@@ -38,11 +38,13 @@ class Markers(JobTest):
         self.refuses("is missing")
 
     def test_a_marker_does_not_vouch_for_an_export_that_has_lost_parts(self):
-        parts = [self.write(f"{FEEDS}/part-{part}", keys(100, 100 * part)) for part in range(3)]
-        self.mark()
-        self.age(7200, *parts, FEEDS, "done")
-        (self.dir / parts[1]).unlink()
-        self.refuses("was written to after")
+        for marker in "done", "spark/_SUCCESS":
+            self.configure(f"EXPORT=spark MARKER={marker}")
+            parts = [self.write(f"spark/part-{part}", keys(100, 100 * part)) for part in range(3)]
+            self.age(7200, *parts, self.write(marker, ""), "spark")
+            self.age(7100, marker)
+            (self.dir / parts[1]).unlink()
+            self.refuses("spark was written to after")
 
     def test_a_published_marker_is_waited_out(self):
         self.first_night()
@@ -58,6 +60,13 @@ class Markers(JobTest):
         self.age(20, self.write("spark/part-00000", keys(100)))
         self.age(10, self.write("spark/_SUCCESS", ""))
         self.write("spark/._SUCCESS.crc", "crc")
+        self.job("nightly", "--first-release")
+
+    def test_a_marker_may_be_renamed_into_place(self):
+        self.configure("EXPORT=spark MARKER=spark/_SUCCESS")
+        self.age(20, self.write("spark/part-00000", keys(100)))
+        self.age(10, self.write("spark/.marker", ""))
+        (self.dir / "spark/.marker").rename(self.dir / "spark/_SUCCESS")
         self.job("nightly", "--first-release")
 
 

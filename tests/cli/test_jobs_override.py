@@ -1,6 +1,8 @@
 """Urgent changes and rollbacks."""
+import os
 import shutil
 import sys
+import unittest
 
 from harness import ROOT
 
@@ -81,6 +83,12 @@ class Overrides(JobTest):
         self.first_night()
         self.job("override", "allow", MEMBER, code=2, says="must-match")
         self.assertEqual(self.listed(), [])
+
+    @unittest.skipIf(os.geteuid(), "only root can make the mistake")
+    def test_root_does_not_leave_its_files_in_anothers_state(self):
+        self.first_night()
+        shutil.chown(self.dir / "the state", "nobody")
+        self.job("override", "block", "urgent", code=2, says="run this as nobody")
 
     def test_a_lost_list_is_noticed(self):
         self.first_night()
