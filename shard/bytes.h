@@ -35,6 +35,7 @@ static inline unsigned log2_up(uint64_t value) {
 static inline size_t count_true(const bool *values, size_t count) {
     size_t found = 0, i = 0;
     for (; i + 8 <= count; i += 8) found += load_le(values + i, 8) * 0x0101010101010101 >> 56;
+#pragma GCC unroll 1
     for (; i < count; i++) found += values[i];
     return found;
 }

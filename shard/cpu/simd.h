@@ -10,6 +10,25 @@
 #include "shard/cpu/simd_portable.h"
 #endif
 
+enum { WIDE_LANES = sizeof(wide_u64) / sizeof(uint64_t) };
+
+/* Reads no more than `count` words, and fills any further lanes with the last. */
+ALWAYS_INLINE wide_u64 simd_load(const uint64_t *words, size_t count) {
+    wide_u64 lanes;
+    uint64_t padded[WIDE_LANES];
+    if (UNLIKELY(count < WIDE_LANES)) {
+#pragma GCC unroll 1
+        for (size_t i = 0; i < WIDE_LANES; i++) padded[i] = words[min_u64(i, count - 1)];
+        words = padded;
+    }
+    memcpy(&lanes, words, sizeof lanes);
+    return lanes;
+}
+
+ALWAYS_INLINE void simd_store(uint64_t *words, wide_u64 lanes) {
+    memcpy(words, &lanes, sizeof lanes);
+}
+
 /* Appends the values whose tag is `wanted`. May read and write LANES past the ends. */
 ALWAYS_INLINE uint32_t *simd_select(uint32_t *out, const uint32_t *values, const uint8_t *tags,
                                     uint8_t wanted, size_t count) {

@@ -6,6 +6,12 @@
 
 #include <arm_neon.h>
 
+typedef uint64_t wide_u64 __attribute__((vector_size(16)));
+
+ALWAYS_INLINE wide_u64 simd_scale(wide_u64 a, wide_u64 b) {
+    return (wide_u64)vmull_u32(vmovn_u64((uint64x2_t)a), vmovn_u64((uint64x2_t)b));
+}
+
 ALWAYS_INLINE uint8x16_t own_bits(void) {
     return vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
 }
@@ -45,6 +51,10 @@ ALWAYS_INLINE uint32_t simd_nonzero(const uint32_t *values) {
 ALWAYS_INLINE uint32_t simd_top_bits(const eight_u32 *lanes) {
     const int32_t *values = (const int32_t *)lanes;
     return mask_of(vcltzq_s32(vld1q_s32(values)), vcltzq_s32(vld1q_s32(values + 4)));
+}
+
+ALWAYS_INLINE void simd_xor_where(eight_u32 *lanes, const eight_u32 *picks, uint32_t added) {
+    *lanes ^= (eight_u32)(-(eight_i32)*picks >> 31) & added;
 }
 
 /* The look-up is by bytes, and gives zero for those of NO_LANE. */

@@ -3,6 +3,14 @@
 
 #include "shard/cpu/lanes.h"
 
+/* As many words as a register holds. */
+typedef uint64_t wide_u64 __attribute__((vector_size(8)));
+
+/* The whole products of the low halves. */
+ALWAYS_INLINE wide_u64 simd_scale(wide_u64 a, wide_u64 b) {
+    return (a & UINT32_MAX) * (b & UINT32_MAX);
+}
+
 #define EACH_BYTE UINT64_C(0x0101010101010101)
 
 /* Bit i is the lowest bit of byte i. */
@@ -43,6 +51,11 @@ ALWAYS_INLINE uint32_t simd_top_bits(const eight_u32 *lanes) {
     uint32_t mask = 0;
     for (unsigned i = 0; i < 8; i++) mask |= (*lanes)[i] >> 31 << i;
     return mask;
+}
+
+/* Xors `added` into the lanes in which `picks`, which is below 2^31, is not zero. */
+ALWAYS_INLINE void simd_xor_where(eight_u32 *lanes, const eight_u32 *picks, uint32_t added) {
+    *lanes ^= (eight_u32)(-(eight_i32)*picks >> 31) & added;
 }
 
 /* Appends those of LANES values whose bit is set. May write all LANES. Returns the new end. */

@@ -9,6 +9,12 @@ ALWAYS_INLINE __m256i load_256(const void *from) { return _mm256_loadu_si256(fro
 
 #ifdef KERNEL_AVX512
 
+typedef uint64_t wide_u64 __attribute__((vector_size(64)));
+
+ALWAYS_INLINE wide_u64 simd_scale(wide_u64 a, wide_u64 b) {
+    return (wide_u64)_mm512_mul_epu32((__m512i)a, (__m512i)b);
+}
+
 ALWAYS_INLINE uint64_t simd_match(const void *bytes, char wanted) {
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(wanted));
 }
@@ -34,7 +40,19 @@ ALWAYS_INLINE const uint32_t *simd_expand(uint32_t *out, const uint32_t *values,
     return values + __builtin_popcount(mask);
 }
 
+ALWAYS_INLINE void simd_xor_where(eight_u32 *lanes, const eight_u32 *picks, uint32_t added) {
+    __mmask8 picked = _mm256_test_epi32_mask((__m256i)*picks, (__m256i)*picks);
+    *lanes = (eight_u32)_mm256_mask_xor_epi32((__m256i)*lanes, picked, (__m256i)*lanes,
+                                              (__m256i)((eight_u32){0} + added));
+}
+
 #else
+
+typedef uint64_t wide_u64 __attribute__((vector_size(32)));
+
+ALWAYS_INLINE wide_u64 simd_scale(wide_u64 a, wide_u64 b) {
+    return (wide_u64)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+}
 
 ALWAYS_INLINE uint64_t simd_match(const void *bytes, char wanted) {
     __m256i low = _mm256_cmpeq_epi8(load_256(bytes), _mm256_set1_epi8(wanted));
@@ -80,6 +98,12 @@ ALWAYS_INLINE const uint32_t *simd_expand(uint32_t *out, const uint32_t *values,
         values += __builtin_popcount(eight);
     }
     return values;
+}
+
+/* Taking on a sign does the test and the masking in one step. */
+ALWAYS_INLINE void simd_xor_where(eight_u32 *lanes, const eight_u32 *picks, uint32_t added) {
+    *lanes ^= (eight_u32)_mm256_sign_epi32((__m256i)((eight_u32){0} + added), (__m256i)*picks);
+    __asm__("" : "+x"(*lanes)); /* gcc would regroup a run of these, and run out of registers */
 }
 
 #endif

@@ -8,10 +8,10 @@
 #include "shard/ribbon/buckets.h"
 
 enum {
-    AIMED_BACKLOG = 30, /* at a bucket's end: the middle, so that the next can wander both ways */
-    LAST_BACKLOG = 44,  /* at the shard's end, where the slots beyond it are wasted */
-    MOST_BACKLOG = 58,  /* the equations are then dependent once in 2^(64 - this) times */
-    FINE_TRIES = 24,    /* lengths one slot apart; then the steps grow, and waste is let pass */
+    AIMED_BACKLOG = 27,  /* at a bucket's end: the middle, so that the next can wander both ways */
+    HANDED_BACKLOG = 44, /* the most that it may leave to the next, and the aim of the last */
+    MOST_BACKLOG = 59,   /* the equations are then dependent once in 2^(64 - this) times */
+    FINE_TRIES = 24,     /* lengths one slot apart; then the steps grow, and waste is let pass */
     MOST_TRIES = 64,
     STRANGER = 1 << 30, /* marks a group's number */
 };
@@ -82,7 +82,8 @@ static bool backlog_stays_within(const uint32_t *group_sizes, const struct bucke
         peak = backlog > peak ? backlog : peak;
         backlog -= GROUP_SLOTS;
     }
-    return peak <= MOST_BACKLOG && (uint32_t)waste <= most_waste;
+    bool leaves_room = bucket->is_last || backlog + GROUP_SLOTS <= HANDED_BACKLOG;
+    return peak <= MOST_BACKLOG && leaves_room && (uint32_t)waste <= most_waste;
 }
 
 /* Uses up the group sizes. */
@@ -150,7 +151,8 @@ static void checkpoint_restore(const struct checkpoint *checkpoint, struct matri
 
 static uint32_t length_to_try(const struct bucket *bucket, uint32_t try) {
     uint32_t needed = bucket->backlog + bucket->count;
-    uint32_t spare = bucket->first % GROUP_SLOTS + (bucket->is_last ? LAST_BACKLOG : AIMED_BACKLOG);
+    uint32_t spare =
+        bucket->first % GROUP_SLOTS + (bucket->is_last ? HANDED_BACKLOG : AIMED_BACKLOG);
     uint32_t length = (needed > spare ? needed - spare : 0) + try;
     return try < FINE_TRIES ? length : length + (try - FINE_TRIES) * (bucket->count / 256);
 }
@@ -158,17 +160,19 @@ static uint32_t length_to_try(const struct bucket *bucket, uint32_t try) {
 /* Each try gets less choosy. The first bucket starts with no backlog, and so must waste some. */
 static uint32_t waste_to_allow(const struct bucket *bucket, uint32_t try) {
     if (try >= FINE_TRIES) return UINT32_MAX;
-    return bucket->count / 256 + try + (bucket->first ? 0 : 16);
+    return bucket->count / 128 + try + (bucket->first ? 0 : 16);
 }
 
 /* Adds the bucket's equations to the matrix, and leaves its length set. */
 static bool solve_bucket(struct solver *solver, struct bucket *bucket) {
     const struct ribbon_scratch *scratch = &solver->scratch;
+    const struct fingerprinter fingerprinter = solver->fingerprinter;
+    const uint32_t seed = solver->seed;
     struct checkpoint checkpoint;
     checkpoint_take(&checkpoint, &solver->matrix, bucket);
     for (size_t i = 0; i < RIBBON_WIDTH; i++) bucket->backlog += checkpoint.low[i] != 0;
     for (size_t i = 0, count = bucket->count; i < count; i++)
-        scratch->fractions[i] = ribbon_fraction(solver->fingerprinter, bucket->hashes[i]);
+        scratch->fractions[i] = ribbon_fraction(fingerprinter, seed, bucket->hashes[i]);
 
     for (uint32_t try = 0; try < MOST_TRIES; try++) {
         bucket->length = length_to_try(bucket, try);

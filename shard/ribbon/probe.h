@@ -22,7 +22,8 @@ ALWAYS_INLINE struct ribbon_probe ribbon_locate(const struct filter *filter, uns
     const struct fingerprinter fingerprinter = {filter->fingerprinter.multiplier, bits};
     const uint8_t *bounds = ribbon_bounds_of(filter, bits, hash);
     uint32_t first = (uint32_t)load_le(bounds, 2), end = (uint32_t)load_le(bounds + 2, 2);
-    uint32_t start = first + ribbon_distance(ribbon_fraction(fingerprinter, hash), end - first);
+    uint32_t start =
+        first + ribbon_distance(ribbon_fraction(fingerprinter, shard->seed, hash), end - first);
     /* Bounds are table bytes, which may be unchecked. */
     start = start < shard->last_start ? start : shard->last_start;
     return (struct ribbon_probe){filter->table + shard->offset + ribbon_bounds_size(bits),
@@ -51,20 +52,26 @@ ALWAYS_INLINE bool ribbon_band_matches(const struct ribbon_probe *probe, unsigne
                      band_bits);
 }
 
-/* The bands from the one that starts at bit `first`. */
-ALWAYS_INLINE bool ribbon_bands_match(const struct ribbon_probe *probe, unsigned bits,
-                                      unsigned first) {
-#pragma GCC unroll 1
+/* The bands from the one that starts at bit `first`. Out of line, as few strangers get here. */
+__attribute__((noinline, unused)) static bool ribbon_bands_match(const struct ribbon_probe *probe,
+                                                                 unsigned bits, unsigned first) {
     for (; first < bits; first += BAND_BITS)
         if (!ribbon_band_matches(probe, bits, first)) return false;
     return true;
 }
 
+ALWAYS_INLINE bool ribbon_first_band_matches(const struct ribbon_probe *probe, unsigned bits) {
+    if (bits >= BAND_BITS) return ribbon_band_matches(probe, BAND_BITS, 0);
+    struct ribbon_probe copy = *probe; /* so that the probe itself can stay in registers */
+    return ribbon_bands_match(&copy, bits, 0);
+}
+
 ALWAYS_INLINE bool ribbon_matches(const struct filter *filter, unsigned bits, uint64_t hash) {
     struct ribbon_probe probe = ribbon_locate(filter, bits, hash);
-    if (bits < BAND_BITS) return ribbon_bands_match(&probe, bits, 0);
-    bool matches = ribbon_band_matches(&probe, BAND_BITS, 0);
-    return bits == BAND_BITS ? matches : matches && ribbon_bands_match(&probe, bits, BAND_BITS);
+    bool matches = ribbon_first_band_matches(&probe, bits);
+    if (bits <= BAND_BITS || !matches) return matches;
+    struct ribbon_probe copy = probe;
+    return ribbon_bands_match(&copy, bits, BAND_BITS);
 }
 
 KERNEL_DECLARE(size_t, ribbon_probe_many, const struct filter *filter, const uint64_t *hashes,

@@ -44,9 +44,11 @@ static inline uint32_t ribbon_bucket(uint64_t hash, unsigned bits) {
 /* Never zero, or the hash 0 could not be made a stranger. */
 static inline uint64_t ribbon_coefficients(uint32_t seed, uint64_t hash) { return hash * seed | 1; }
 
-/* The half of the fingerprint's product that no fingerprint uses. */
-static inline uint32_t ribbon_fraction(struct fingerprinter fingerprinter, uint64_t hash) {
-    return (uint32_t)(hash * fingerprinter.multiplier);
+/* From the half of the fingerprint's product that no fingerprint uses. The coefficients' own bits
+ * would not do: the equations of one start would then have some in common. */
+static inline uint32_t ribbon_fraction(struct fingerprinter fingerprinter, uint32_t seed,
+                                       uint64_t hash) {
+    return (uint32_t)(hash * fingerprinter.multiplier) * seed;
 }
 
 /* How far past its bucket's first bound a hash starts, before that is rounded down to a group. */

@@ -13,8 +13,8 @@
  */
 #include "shard/xor/peel.h"
 
-#include "shard/cpu/simd.h"
 #include "shard/packing.h"
+#include "shard/xor/edges.h"
 
 enum {
     BLOCK = 256,
@@ -51,20 +51,24 @@ static const uint64_t *sort_by_start(struct peeler *peeler, struct shard shard, 
 ALWAYS_INLINE bool count_edges(uint64_t *restrict cells, struct shard shard, unsigned turn,
                                struct fingerprinter fingerprinter, const uint64_t *hashes,
                                size_t first, size_t end) {
+    static const uint64_t lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const wide_u64 word = (wide_u64){0} + shard_word(&shard);
     uint64_t seen = 0;
     for (; first < end; first += BLOCK) {
         uint64_t words[BLOCK], slots[3][BLOCK];
         size_t count = min_u64(BLOCK, end - first);
-        for (size_t i = 0; i < count; i++) {
-            struct edge edge = shard_edge(&shard, hashes[first + i]);
-            uint64_t a = edge.slot[(3 - turn) % 3], b = edge.slot[(4 - turn) % 3],
-                     c = edge.slot[(5 - turn) % 3];
-            uint64_t fingerprint = fingerprint_of(fingerprinter, hashes[first + i]);
-            uint64_t payload = fingerprinter.bits <= PAYLOAD_BITS ? fingerprint : first + i;
-            words[i] = 1 | payload << 8 | ((b - a) & 0xffff) << 32 | (c - b) << 48;
-            slots[0][i] = a;
-            slots[1][i] = b;
-            slots[2][i] = c;
+        for (size_t i = 0; i < count; i += WIDE_LANES) {
+            struct edges edges =
+                edges_of(word, fingerprinter, simd_load(hashes + first + i, count - i));
+            wide_u64 a = edges.slot[(3 - turn) % 3], b = edges.slot[(4 - turn) % 3],
+                     c = edges.slot[(5 - turn) % 3];
+            wide_u64 payload = fingerprinter.bits <= PAYLOAD_BITS
+                                   ? edges.fingerprint
+                                   : simd_load(lane_numbers, WIDE_LANES) + first + i;
+            simd_store(&words[i], 1 | payload << 8 | ((b - a) & 0xffff) << 32 | (c - b) << 48);
+            simd_store(&slots[0][i], a);
+            simd_store(&slots[1][i], b);
+            simd_store(&slots[2][i], c);
         }
         for (size_t i = 0; i < count; i++) {
             seen |= cells[slots[0][i]] += words[i];

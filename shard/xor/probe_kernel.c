@@ -3,6 +3,7 @@
  * Memory gives its best when requests come at an even pace. So keys are located a few at a time,
  * and each key's prefetches are followed by the reads of the key LAG places before it.
  */
+#include "shard/xor/edges.h"
 #include "shard/xor/probe.h"
 
 enum { RING = 64, STEP = 16, LAG = 32 };
@@ -21,13 +22,12 @@ struct slot_access {
     bool whole_bytes;
 };
 
-ALWAYS_INLINE void locate_one(struct ring *restrict ring, size_t at, const struct shard *shard,
-                              struct fingerprinter fingerprinter, uint64_t units_a_slot,
-                              uint64_t hash) {
-    struct edge edge = shard_edge(shard, hash);
+ALWAYS_INLINE void ring_put(struct ring *ring, size_t at, struct edges edges, wide_u64 offsets,
+                            uint64_t units_a_slot) {
     for (int j = 0; j < 3; j++)
-        ring->places[j][at] = shard->offset + scale(edge.slot[j], units_a_slot);
-    ring->fingerprints[at] = fingerprint_of(fingerprinter, hash);
+        simd_store(&ring->places[j][at],
+                   offsets + simd_scale(edges.slot[j], (wide_u64){0} + units_a_slot));
+    simd_store(&ring->fingerprints[at], edges.fingerprint);
 }
 
 /* Fills the ring from `at`, short of its end. */
@@ -35,17 +35,25 @@ static void locate(const struct filter *filter, uint64_t units_a_slot, const uin
                    size_t count, struct ring *restrict ring, size_t at) {
     const struct fingerprinter fingerprinter = filter->fingerprinter;
     if (!filter->shard_mask) {
-        struct shard only = *filter->shards;
-        only.offset *= units_a_slot;
-        for (size_t i = 0; i < count; i++)
-            locate_one(ring, at + i, &only, fingerprinter, units_a_slot, hashes[i]);
+        wide_u64 word = (wide_u64){0} + shard_word(filter->shards);
+        wide_u64 offset = (wide_u64){0} + filter->shards->offset * units_a_slot;
+        for (size_t i = 0; i < count; i += WIDE_LANES)
+            ring_put(ring, at + i, edges_of(word, fingerprinter, simd_load(hashes + i, count - i)),
+                     offset, units_a_slot);
         return;
     }
-    struct shard shards[RING];
-    for (size_t i = 0; i < count; i++) shards[i] = *filter_shard(filter, hashes[i]);
-    for (size_t i = 0; units_a_slot > 1 && i < count; i++) shards[i].offset *= units_a_slot;
-    for (size_t i = 0; i < count; i++)
-        locate_one(ring, at + i, &shards[i], fingerprinter, units_a_slot, hashes[i]);
+    uint64_t words[RING], offsets[RING];
+    for (size_t i = 0; i < count; i++) {
+        const struct shard *shard = filter_shard(filter, hashes[i]);
+        words[i] = shard_word(shard);
+        offsets[i] = shard->offset * units_a_slot;
+        __asm__(""); /* gathers are no faster than these loads */
+    }
+    for (size_t i = 0; i < count; i += WIDE_LANES)
+        ring_put(ring, at + i,
+                 edges_of(simd_load(words + i, count - i), fingerprinter,
+                          simd_load(hashes + i, count - i)),
+                 simd_load(offsets + i, count - i), units_a_slot);
 }
 
 ALWAYS_INLINE void prefetch_one(struct slot_access access, const struct ring *ring, size_t at) {
@@ -81,6 +89,7 @@ ALWAYS_INLINE void probe_all(const struct filter *filter, struct slot_access acc
             for (size_t i = 0; i < some; i++) matches[answered++] = read_one(access, &ring, i);
             continue;
         }
+#pragma GCC unroll 1
         for (size_t i = 0; i < some; i++) {
             prefetch_one(access, &ring, at + i);
             if (first < LAG) continue;
@@ -88,6 +97,7 @@ ALWAYS_INLINE void probe_all(const struct filter *filter, struct slot_access acc
             answered++;
         }
     }
+#pragma GCC unroll 1
     for (; answered < count; answered++)
         matches[answered] = read_one(access, &ring, answered % RING);
 }
