@@ -15,8 +15,8 @@ static bool set_matches(void *context, uint64_t hash) {
 bool set_ask_any_text(const xorpack *set, const void *key, size_t length) {
     uint64_t hash;
     bool answer;
-    /* Most rules need one probe, and are spared the calls that lead to it. */
-    if (!key_type_covers(set_rule(set)->type))
+    /* Most files need one probe, and are spared the calls that lead to it. */
+    if (!set->stored.index.depths && !set->stored.index.allowed.length)
         return !key_hash(set_rule(set), (struct text){key, length}, &hash) &&
                set->ask_hash(set, hash);
     answer_key(&set->stored.index, (struct text){key, length}, set_matches, (void *)set, &answer);

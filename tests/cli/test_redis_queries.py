@@ -113,6 +113,12 @@ class Queries(RedisTest):
             ours = {name for name in redis("ACL", "CAT", category) if name.startswith("xp.")}
             self.assertEqual(ours, commands if has_them else set())
 
+    def test_bloom_commands_of_the_servers_own_are_not_replaced(self):
+        self.build(["a"])
+        server = self.launch("--bf", "s=set.xpkz", settings=["rename-command sismember bf.exists"])
+        self.assertFalse(server.started())
+        self.assertIn("cannot add bf.exists", server.logged())
+
     def test_a_bad_loadmodule_line_stops_the_server_and_says_why(self):
         self.build(["a"])
         for arguments, says in (([], "no set is named"), (["--bf"], "no set is named"), (["set.xpkz"], "NAME=PATH"),
