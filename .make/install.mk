@@ -3,37 +3,42 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/xorpack
 
-SHARED := libxorpack.so.$(VERSION)
 COMPLETION := $(DATADIR)/bash-completion/completions/xorpack
-FUNCTIONS = $(shell sed -n 's/^[a-z].*[ *]\(xorpack_[a-z0-9_]*\)[^ a-z0-9_;].*/\1/p' formats/query/xorpack.h)
+DOCS := README.md CHANGELOG.md LICENSE $(wildcard docs/*.md docs/*.svg docs/examples/*)
+header_of = $(if $(findstring build,$(1)),pipeline/build/xorpack_build.h,formats/query/xorpack.h)
+functions_of = $(shell sed -n 's/^[a-z].*[ *]\(xorpack_[a-z0-9_]*\)[^ a-z0-9_;].*/\1/p' $(call header_of,$(1)) | grep -v _callback)
 
-.PHONY: install uninstall dist
-install: all
+.PHONY: install uninstall dist install-xorpack install-xorpack-build uninstall-xorpack uninstall-xorpack-build
+install: all install-xorpack install-xorpack-build
 	install -D -m 755 $(BUILD)/xorpack '$(DESTDIR)$(BINDIR)/xorpack'
-	install -D -m 644 formats/query/xorpack.h '$(DESTDIR)$(INCLUDEDIR)/xorpack.h'
-	install -D -m 644 $(BUILD)/libxorpack.a '$(DESTDIR)$(LIBDIR)/libxorpack.a'
-	install -D -m 644 $(BUILD)/libxorpack.so '$(DESTDIR)$(LIBDIR)/$(SHARED)'
-	ln -sf $(SHARED) '$(DESTDIR)$(LIBDIR)/libxorpack.so.$(SOVERSION)'
-	ln -sf libxorpack.so.$(SOVERSION) '$(DESTDIR)$(LIBDIR)/libxorpack.so'
-	sed -e 's|@VERSION@|$(VERSION)|; s|@PREFIX@|$(PREFIX)|' \
-		-e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' .make/xorpack.pc.in | \
-		install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/xorpack.pc'
 	page=$$(docs/man/render $(BUILD)/xorpack) && printf '%s\n' "$$page" | \
 		install -D -m 644 /dev/stdin '$(DESTDIR)$(MANDIR)/man1/xorpack.1'
-	install -D -m 644 docs/man/libxorpack.3 '$(DESTDIR)$(MANDIR)/man3/libxorpack.3'
-	for name in $(FUNCTIONS); do ln -sf libxorpack.3 '$(DESTDIR)$(MANDIR)'/man3/$$name.3 || exit; done
 	install -D -m 644 pipeline/cli/completion.bash '$(DESTDIR)$(COMPLETION)'
-	for job in $(if $(wildcard jobs),$$(find jobs -type f)); do \
-		install -D -m $$(test -x $$job && echo 755 || echo 644) $$job '$(DESTDIR)$(DATADIR)'/xorpack/$$job || exit; \
-	done
+	for doc in $(DOCS); do install -D -m 644 $$doc '$(DESTDIR)$(DOCDIR)'/$$doc || exit; done
 
-uninstall:
-	rm -f '$(DESTDIR)$(BINDIR)/xorpack' '$(DESTDIR)$(INCLUDEDIR)/xorpack.h' '$(DESTDIR)$(COMPLETION)' \
-		$(patsubst %,'$(DESTDIR)$(LIBDIR)/%',libxorpack.a libxorpack.so libxorpack.so.$(SOVERSION) \
-			$(SHARED) pkgconfig/xorpack.pc) \
-		$(patsubst %,'$(DESTDIR)$(MANDIR)/%',man1/xorpack.1 man3/libxorpack.3 $(FUNCTIONS:%=man3/%.3))
+install-xorpack install-xorpack-build: install-%: all
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' $(call header_of,$*)
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(BUILD)/lib$*.a
+	install -m 644 $(BUILD)/lib$*.so '$(DESTDIR)$(LIBDIR)/lib$*.so.$(VERSION)'
+	ln -sf lib$*.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/lib$*.so.$(SOVERSION)'
+	ln -sf lib$*.so.$(SOVERSION) '$(DESTDIR)$(LIBDIR)/lib$*.so'
+	sed -e 's|@VERSION@|$(VERSION)|; s|@PREFIX@|$(PREFIX)|; s|@BUILDER_LIBS@|$(BUILDER_LIBS)|' \
+		-e 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' .make/$*.pc.in | \
+		install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/$*.pc'
+	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man3' docs/man/lib$*.3
+	for name in $(call functions_of,$*); do ln -sf lib$*.3 '$(DESTDIR)$(MANDIR)'/man3/$$name.3 || exit; done
+
+uninstall: uninstall-xorpack uninstall-xorpack-build
+	rm -f '$(DESTDIR)$(BINDIR)/xorpack' '$(DESTDIR)$(COMPLETION)' '$(DESTDIR)$(MANDIR)/man1/xorpack.1'
 	rm -rf '$(DESTDIR)$(DATADIR)/xorpack'
+	rm -f $(DOCS:%='$(DESTDIR)$(DOCDIR)/%')
+
+uninstall-xorpack uninstall-xorpack-build: uninstall-%:
+	rm -f '$(DESTDIR)$(INCLUDEDIR)/$(notdir $(call header_of,$*))' '$(DESTDIR)$(LIBDIR)/pkgconfig/$*.pc' \
+		$(foreach ending,a so so.$(SOVERSION) so.$(VERSION),'$(DESTDIR)$(LIBDIR)/lib$*.$(ending)') \
+		$(foreach name,lib$* $(call functions_of,$*),'$(DESTDIR)$(MANDIR)/man3/$(name).3')
 
 # Of the last commit, not of the working tree.
 dist:

@@ -6,7 +6,7 @@ UNDER_TEST := $(filter-out %/cli/main.o,$(ALL_OBJECTS))
 # Tests get the ordinary warnings: Check's macros convert freely.
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(WERROR)
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(UNDER_TEST)
-	$(call say,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(COMMAND_LIBS) $$(pkg-config --libs check) -o $@
+	$(call say,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $(TEST_LINK_FLAGS) $^ -Wl,--as-needed $(COMMAND_LIBS) $$(pkg-config --libs check) -o $@
 .SECONDARY:
 
 # What the tests under tests/cli run. Other makefiles add to it.

@@ -1,9 +1,9 @@
 #include "formats/io/machine.h"
 
 #include "formats/io/files.h"
+#include "formats/io/threads.h"
 #include "shard/bytes.h"
 
-#include <omp.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -72,7 +72,7 @@ static uint64_t cgroup_limit(const char *controller, uint64_t (*limit_of)(const 
 }
 
 unsigned machine_threads(void) {
-    uint64_t cpus = min_u64((uint64_t)omp_get_max_threads(), MAX_THREADS);
+    uint64_t cpus = min_u64(threads_available(), MAX_THREADS);
     return (unsigned)min_u64(cpus, cgroup_limit("cpu", cpu_limit));
 }
 

@@ -1,7 +1,8 @@
 #include "formats/io/parallel.h"
 
+#include "formats/io/threads.h"
+
 #include <errno.h>
-#include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
@@ -36,7 +37,8 @@ static void team_fail(struct team *team, const xorpack_error *error) {
     if (!atomic_exchange(&team->monitor->stopping, true)) team->failure = *error;
 }
 
-static void team_work(struct team *team, unsigned thread) {
+static void team_work(void *context, unsigned thread) {
+    struct team *team = context;
     xorpack_error error;
     team->events++;
     if (team->work(team->context, thread, &error)) team_fail(team, &error);
@@ -46,9 +48,8 @@ static void team_work(struct team *team, unsigned thread) {
 /* GNU OpenMP keeps a pool of threads for whichever thread opened a region, and a forked child hangs
  * waiting for that pool. So the region is opened by a thread that then ends, and its pool with it.
  */
-__attribute__((no_sanitize("thread"))) static void *team_lead(void *team) {
-#pragma omp parallel num_threads((int)((struct team *)team)->threads)
-    team_work(team, (unsigned)omp_get_thread_num());
+static void *team_lead(void *team) {
+    threads_run(((struct team *)team)->threads, team_work, team);
     return NULL;
 }
 

@@ -1,38 +1,41 @@
+#include "pipeline/build/lists.h"
 #include "pipeline/cli/commands.h"
-#include "pipeline/sieve.h"
+#include "pipeline/cli/driver.h"
+#include "pipeline/spill/sets.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-static int run(const struct command *command, int argc, char **argv) {
-    struct build_options options = {0};
-    struct job *job = &options.job;
-    struct old_and_new sets = {0};
-    const struct flag_group groups[] = {{"Sets", old_and_new_flags, &sets},
-                                        {NULL, rule_flags, &options.filter},
-                                        {"Input", input_flags, &options.input},
-                                        MACHINE_GROUPS(options),
+static int run_diff(const struct command *command, int argc, char **argv) {
+    struct driver driver = {0};
+    struct request *request = &driver.request;
+    const struct flag_group groups[] = {{"Sets", old_and_new_flags, request},
+                                        {NULL, rule_flags, request},
+                                        {"Input", input_flags(), request},
+                                        MACHINE_GROUPS(*request),
                                         {0}};
-    if (flags_parse(command, groups, argc, argv).count || !sets.old.count || !sets.new.count)
+    if (flags_parse(command, groups, argc, argv).count || !request->old.count ||
+        !request->new.count)
         usage_error(command, "diff needs --old and --new, and nothing else");
 
-    struct keys new;
-    options_list_keys(&options, sets.old);
-    options_settle_filter(&options);
-    keys_list(&new, sets.new.items, sets.new.count, options.input);
-    job_begin(job, &new.files);
-    job_partition(job);
-    struct store *later = store_create(&job->machine, BUCKET_BITS);
-    partition(&new, &job->rule, later);
-
-    struct sieved gone =
-        sieve_run((struct sieve){.from = job->lists[LIST_MEMBERS], .except = later});
+    struct difference change;
+    xorpack_error error;
+    sources_add(&driver.feeds, LIST_OLD, request->old, &request->input);
+    sources_add(&driver.feeds, LIST_MEMBERS, request->new, &request->input);
+    driver_open_feeds(&driver, LIST_OLD);
+    driver_begin(&driver, WROTE_BUNDLE, NULL);
+    driver_read(&driver);
+    const struct key_list *lists = driver.builder->lists;
+    driver_check(&driver, lists_finish(driver.builder, &error), &error);
+    driver_check(&driver,
+                 store_subtract(lists[LIST_OLD].hashes, lists[LIST_MEMBERS].hashes, EVERY_HASH,
+                                NULL, &change, &error),
+                 &error);
+    driver_free(&driver);
     printf("{\"old\": %" PRIu64 ", \"new\": %" PRIu64 ", \"added\": %" PRIu64
            ", \"removed\": %" PRIu64 "}\n",
-           gone.from.count, gone.except.count,
-           gone.except.count - (gone.from.count - gone.kept.count), gone.kept.count);
-    store_free(later);
-    input_list_free(&new.files);
-    job_free(job);
+           change.left.count, change.right.count, difference_only_right(&change),
+           change.only_left.count);
     return EXIT_DONE;
 }
 
@@ -43,5 +46,5 @@ const struct command diff_command = {
     "Prints JSON. If --old is saved hashes, their key rule and seed apply.\n\n"
     "Example:\n"
     "  xorpack diff --old live.hashes --new tonight.txt\n",
-    run,
+    run_diff,
 };

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MAX_FLAGS = 64, FIRST_LONG = 256, MAX_WORD_LISTS = 16 };
+enum { MAX_FLAGS = 96, FIRST_LONG = 256, MAX_WORD_LISTS = 16 };
 
 void usage_error(const struct command *command, const char *format, ...) {
     char message[1024];
@@ -21,12 +21,6 @@ void usage_error(const struct command *command, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     fatal(EXIT_REFUSED, "%s; see 'xorpack %s --help'", message, command->name);
-}
-
-void command_exit(int code) {
-    if (fflush(stdout) || ferror(stdout)) fatal(EXIT_SYSTEM, "cannot write to stdout: %m");
-    fatal_disarm();
-    exit(code);
 }
 
 static _Noreturn void print_help(const struct command *command, const struct flag_group *groups) {
@@ -38,6 +32,7 @@ static _Noreturn void print_help(const struct command *command, const struct fla
     for (; groups->flags; groups++) {
         if (groups->title) printf("\n%s:\n", groups->title);
         for (const struct flag *flag = groups->flags; flag->name; flag++) {
+            if (!flag->help) continue;
             int width = flag->letter ? printf("  -%c, ", flag->letter) : printf("      ");
             width += printf("--%s %s", flag->name, flag->value ? flag->value : "");
             printf("%*s%s\n", width < 29 ? 30 - width : 1, "", flag->help);
@@ -45,6 +40,21 @@ static _Noreturn void print_help(const struct command *command, const struct fla
     }
     printf("\n%s", command->details);
     command_exit(EXIT_DONE);
+}
+
+static const struct flag *given_flags[MAX_FLAGS];
+
+static const struct flag **place_among_given(const struct flag *flag) {
+    const struct flag **place = given_flags;
+    while (*place && *place != flag) place++;
+    return place;
+}
+
+bool flag_was_given(const struct flag *flag) { return *place_among_given(flag); }
+
+static void take_flag(const struct flag *flag, void *target) {
+    *place_among_given(flag) = flag;
+    flag->set((char *)target + flag->offset, flag->name, optarg);
 }
 
 struct words flags_parse(const struct command *command, const struct flag_group *groups, int argc,
@@ -71,19 +81,19 @@ struct words flags_parse(const struct command *command, const struct flag_group 
         const struct option *option = options + 1;
         for (const struct flag_group *group = groups; group->flags; group++)
             for (const struct flag *flag = group->flags; flag->name; flag++)
-                if (option++->val == found)
-                    flag->set((char *)group->target + flag->offset, flag->name, optarg);
+                if (option++->val == found) take_flag(flag, group->target);
     }
     return (struct words){(const char **)argv + optind, (size_t)(argc - optind)};
 }
 
 void set_switch(void *boolean, const char *name, const char *text) {
-    (void)name, (void)text;
+    (void)name;
+    (void)text;
     *(bool *)boolean = true;
 }
 
 void set_text(void *string, const char *name, const char *text) {
-    if (!*text) fatal(EXIT_REFUSED, "--%s is empty", name);
+    if (!*text) fatal(EXIT_REFUSED, SETTING("%s") " is empty", name);
     *(const char **)string = text;
 }
 
@@ -98,18 +108,24 @@ void add_word(void *field, const char *name, const char *text) {
     words->items[words->count++] = text;
 }
 
-uint64_t parse_integer(const char *name, const char *text, uint64_t least, uint64_t most) {
+bool read_integer(const char *text, uint64_t *value) {
     char *end;
     errno = 0;
-    uint64_t value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+    *value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
     if (*end == 'e' || *end == 'E' || *end == '.') {
         double real = strtod(text, &end);
-        if (real >= 0 && real < 0x1p63 && real == floor(real)) value = (uint64_t)real;
+        if (real >= 0 && real < 0x1p63 && real == floor(real)) *value = (uint64_t)real;
         else errno = ERANGE;
     }
-    if (!isdigit((uint8_t)*text) || *end || errno || value < least || value > most)
-        fatal(EXIT_REFUSED, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-              name, least, most, show(text).text);
+    return isdigit((uint8_t)*text) && !*end && !errno;
+}
+
+uint64_t parse_integer(const char *name, const char *text, uint64_t least, uint64_t most) {
+    uint64_t value;
+    if (!read_integer(text, &value) || value < least || value > most)
+        fatal(EXIT_REFUSED,
+              SETTING("%s") " takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", name,
+              least, most, show(text).text);
     return value;
 }
 
@@ -117,8 +133,8 @@ double parse_real(const char *name, const char *text, double least, double most)
     char *end;
     double value = strtod(text, &end);
     if (end == text || *end || !(value >= least && value <= most))
-        fatal(EXIT_REFUSED, "--%s takes a number from %g to %g, not '%s'", name, least, most,
-              show(text).text);
+        fatal(EXIT_REFUSED, SETTING("%s") " takes a number from %g to %g, not '%s'", name, least,
+              most, show(text).text);
     return value;
 }
 
@@ -131,10 +147,13 @@ void set_size(void *u64, const char *name, const char *text) {
     char *end;
     double size = strtod(text, &end);
     const char *unit = *end ? strchr(units, toupper((uint8_t)*end)) : NULL;
-    if (unit) size = ldexp(size, 10 * (int)(unit - units + 1)), end += 1 + (end[1] == 'i');
+    if (unit) {
+        size = ldexp(size, 10 * (int)(unit - units + 1));
+        end += 1 + (end[1] == 'i');
+    }
     end += toupper((uint8_t)*end) == 'B';
     if (!isdigit((uint8_t)*text) || *end || size < 1 || size >= 0x1p62)
-        fatal(EXIT_REFUSED, "--%s takes a size such as 512M or 2G, not '%s'", name,
+        fatal(EXIT_REFUSED, SETTING("%s") " takes a size such as 512M or 2G, not '%s'", name,
               show(text).text);
     *(uint64_t *)u64 = (uint64_t)size;
 }
@@ -150,5 +169,5 @@ unsigned parse_choice(const char *name, const char *text, const char *const *cho
                                  : " or ",
                  choices[i]);
     }
-    fatal(EXIT_REFUSED, "--%s takes %s, not '%s'", name, listed, show(text).text);
+    fatal(EXIT_REFUSED, SETTING("%s") " takes %s, not '%s'", name, listed, show(text).text);
 }

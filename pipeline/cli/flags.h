@@ -1,7 +1,7 @@
 /* Options as tables, from which both the parser and --help work. */
 #pragma once
 
-#include "merge/fatal.h"
+#include "pipeline/cli/fatal.h"
 
 struct words {
     const char **items;
@@ -12,7 +12,7 @@ struct flag {
     const char *name;
     char letter;       /* 0 for none */
     const char *value; /* its name in --help; NULL for a switch */
-    const char *help;
+    const char *help;  /* NULL leaves it out of --help */
     void (*set)(void *field, const char *name, const char *text);
     size_t offset; /* of the field, in the group's target */
 };
@@ -35,10 +35,9 @@ struct command {
 struct words flags_parse(const struct command *command, const struct flag_group *groups, int argc,
                          char **argv);
 
-PRINTF_LIKE(2) _Noreturn void usage_error(const struct command *command, const char *format, ...);
+bool flag_was_given(const struct flag *flag);
 
-/* Checks that stdout took everything, and exits. */
-_Noreturn void command_exit(int code);
+PRINTF_LIKE(2) _Noreturn void usage_error(const struct command *command, const char *format, ...);
 
 /* Setters, by the type of their field. Numbers may be written as 1e9 or 0x10, sizes as 512M or
  * 2GiB. */
@@ -48,6 +47,7 @@ void add_word(void *words, const char *name, const char *text);
 void set_u64(void *u64, const char *name, const char *text);
 void set_size(void *u64, const char *name, const char *text);
 
+bool read_integer(const char *text, uint64_t *value);
 uint64_t parse_integer(const char *name, const char *text, uint64_t least, uint64_t most);
 double parse_real(const char *name, const char *text, double least, double most);
 

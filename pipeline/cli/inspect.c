@@ -1,7 +1,7 @@
 #include "formats/bundle/stored.h"
+#include "formats/io/figures.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/print.h"
-#include "pipeline/progress.h"
 
 #include <inttypes.h>
 
@@ -75,7 +75,8 @@ static int run(const struct command *command, int argc, char **argv) {
     struct stored file;
     xorpack_info info;
     char base_id[33];
-    MUST(stored_open(&file, words.items[0], &error));
+    xorpack_error error;
+    must(stored_open(&file, words.items[0], &error), &error);
     index_describe(&file.index, &info);
     hex_encode(base_id, &file.index.base_id, sizeof file.index.base_id);
     (json ? describe_as_json : describe_as_text)(

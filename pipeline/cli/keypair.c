@@ -22,8 +22,9 @@ static int run(const struct command *command, int argc, char **argv) {
     if (flags_parse(command, groups, argc, argv).count || !paths.secret || !paths.public)
         usage_error(command, "keypair needs --secret-key and --public-key, and nothing else");
     struct key_id id;
-    MUST(crypto_start(&error));
-    MUST(keypair_write(paths.secret, paths.public, &id, &error));
+    xorpack_error error;
+    must(crypto_start(&error), &error);
+    must(keypair_write(paths.secret, paths.public, &id, &error), &error);
     if (!quiet)
         fprintf(stderr, "wrote key %s to %s and %s\n", id.text, show(paths.secret).text,
                 show(paths.public).text);

@@ -1,16 +1,17 @@
 #include "pipeline/cli/commands.h"
+#include "shard/bytes.h"
 
 #include <stdio.h>
 
 static const struct command *const commands[] = {
-    &build_command,     &query_command,    &verify_command, &inspect_command,
-    &unpack_command,    &patch_command,    &diff_command,   &plan_command,
-    &partition_command, &shard_command,    &merge_command,  &keypair_command,
-    &publish_command,   &rollback_command, &sync_command,   &status_command,
+    &build_command, &query_command,  &verify_command,   &inspect_command, &unpack_command,
+    &patch_command, &diff_command,   &snapshot_command, &plan_command,    &partition_command,
+    &shard_command, &merge_command,  &keypair_command,  &publish_command, &rollback_command,
+    &sync_command,  &status_command,
 };
 
 static void print_overview(FILE *out) {
-    fputs("xorpack builds, ships and queries static xor filters.\n\nUsage: xorpack COMMAND "
+    fputs("xorpack builds, ships and queries static filters.\n\nUsage: xorpack COMMAND "
           "[OPTION]...\n\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
@@ -24,10 +25,19 @@ static void print_overview(FILE *out) {
 }
 
 static int run(int argc, char **argv) {
-    if (argc < 2) return print_overview(stderr), EXIT_REFUSED;
-    if (!strcmp(argv[1], "--version")) return puts("xorpack " XORPACK_VERSION), EXIT_DONE;
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_REFUSED;
+    }
+    if (!strcmp(argv[1], "--version")) {
+        puts("xorpack " XORPACK_VERSION);
+        return EXIT_DONE;
+    }
     if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
-        if (argc == 2) return print_overview(stdout), EXIT_DONE;
+        if (argc == 2) {
+            print_overview(stdout);
+            return EXIT_DONE;
+        }
         argv[1] = argv[2];
         argv[2] = "--help";
     }

@@ -1,60 +1,41 @@
 /* The options that several commands share. */
 #pragma once
 
+#include "formats/source/settings.h"
+#include "pipeline/build/xorpack_build.h"
 #include "pipeline/cli/flags.h"
-#include "pipeline/job.h"
 
-struct filter_options {
-    struct recipe recipe; /* 0 for what was not given */
-    double rate;
-    xorpack_key_type type;
-    const char *seed;
+/* For each of formats/source/settings.h, what was given, or NULL. */
+struct input_values {
+    const char *values[INPUT_SETTINGS];
 };
 
-struct list_options {
-    struct words exclude, universe;
-    const char *column;
-    enum format format;
+/* What the user typed. */
+struct request {
+    xorpack_build_options options;
+    bool has_seed;
+    const char *output, *report, *set_file;
+    bool quiet;
+    bool counts_each_input; /* each INPUT is a source of its own, not one of all of them */
+    struct input_values input, list_input;
+    struct words exclude, universe, old, new;
 };
 
-extern const struct flag filter_flags[];      /* struct filter_options */
-extern const struct flag rule_flags[];        /* struct filter_options */
-extern const struct flag input_flags[];       /* struct input_options */
-extern const struct flag list_flags[];        /* struct list_options */
-extern const struct flag list_format_flags[]; /* struct list_options */
-extern const struct flag thread_flags[];      /* struct machine */
-extern const struct flag memory_flags[];      /* struct machine */
-extern const struct flag output_flags[];      /* struct job */
-extern const struct flag result_flags[];      /* struct job */
-extern const struct flag quiet_flags[];       /* struct job */
-extern const struct flag json_flags[];        /* bool */
+/* The target of these is a `struct request`. The first two are also a set file's [set]. */
+extern const struct flag filter_flags[], rule_flags[];
+extern const struct flag set_flags[], exclude_flags[], list_flags[], old_and_new_flags[];
+extern const struct flag thread_flags[], memory_flags[], quiet_flags[];
+extern const struct flag output_flags[], report_flags[], hashes_flags[], force_flags[];
 
-/* Everything that build takes. */
-struct build_options {
-    struct filter_options filter;
-    struct input_options input;
-    struct list_options lists;
-    struct job job;
-};
+/* And of these, which come from the table of input settings. */
+const struct flag *input_flags(void);
+const struct flag *list_input_flags(void);
+
+extern const struct flag json_flags[]; /* bool */
 
 /* clang-format off */
-#define FILTER_GROUPS(o) {"Filter", filter_flags, &(o).filter}, {NULL, rule_flags, &(o).filter}
-#define INPUT_GROUPS(o) {"Input", input_flags, &(o).input}, {"Lists", list_flags, &(o).lists}, {NULL, list_format_flags, &(o).lists}
-#define MACHINE_GROUPS(o) {"Machine", thread_flags, &(o).job.machine}, {NULL, memory_flags, &(o).job.machine}, {NULL, quiet_flags, &(o).job}
-#define RESULT_GROUPS(o) {"Output", output_flags, &(o).job}, {NULL, result_flags, &(o).job}
+#define FILTER_GROUPS(r) {"Filter", filter_flags, &(r)}, {NULL, rule_flags, &(r)}
+#define INPUT_GROUPS(r) {"Input", set_flags, &(r)}, {NULL, input_flags(), &(r)}, {"Lists", exclude_flags, &(r)}, {NULL, list_flags, &(r)}, {NULL, list_input_flags(), &(r)}
+#define MACHINE_GROUPS(r) {"Machine", thread_flags, &(r)}, {NULL, memory_flags, &(r)}, {NULL, quiet_flags, &(r)}
+#define RESULT_GROUPS(r) {NULL, report_flags, &(r)}, {NULL, hashes_flags, &(r)}, {NULL, force_flags, &(r)}
 /* clang-format on */
-
-/* How a side list is read, given how the members are. */
-struct input_options side_list_options(const struct list_options *lists,
-                                       const struct input_options *members);
-
-/* Lists the job's key files. */
-void options_list_keys(struct build_options *options, struct words members);
-
-/* Settles the job's rule, which its key files may imply, and its recipe. */
-void options_settle_filter(struct build_options *options);
-
-struct old_and_new {
-    struct words old, new;
-};
-extern const struct flag old_and_new_flags[];

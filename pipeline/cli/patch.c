@@ -1,48 +1,52 @@
-#include "pipeline/build.h"
+#include "pipeline/build/patch.h"
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/driver.h"
 
-static int run(const struct command *command, int argc, char **argv) {
-    struct build_options options = {0};
-    struct old_and_new sets = {0};
-    const struct flag_group groups[] = {{"Sets", old_and_new_flags, &sets},
-                                        RESULT_GROUPS(options),
-                                        INPUT_GROUPS(options),
-                                        MACHINE_GROUPS(options),
+static int run_patch(const struct command *command, int argc, char **argv) {
+    struct driver driver = {0};
+    struct request *request = &driver.request;
+    const struct flag_group groups[] = {{"Sets", old_and_new_flags, request},
+                                        {"Output", output_flags, request},
+                                        RESULT_GROUPS(*request),
+                                        INPUT_GROUPS(*request),
+                                        MACHINE_GROUPS(*request),
                                         {0}};
     struct words files = flags_parse(command, groups, argc, argv);
-    if (files.count != 1 || !sets.old.count || !sets.new.count || !options.job.output)
-        usage_error(command, "patch needs one BUNDLE, --old, --new and -o");
+    if (files.count != 1 || !request->old.count || (!request->new.count && !request->set_file) ||
+        !request->output)
+        usage_error(command, "patch needs one BUNDLE, --old, -o, and --new or --set");
 
-    struct keys old;
     struct stored base;
-    struct input_list others = {0};
-    options_list_keys(&options, sets.new);
-    keys_list(&old, sets.old.items, sets.old.count, options.input);
-    MUST(input_list_add(&others, files.items[0], &error));
-    for (size_t i = 0; i < sets.old.count; i++)
-        MUST(input_list_add(&others, sets.old.items[i], &error));
-    job_begin(&options.job, &others);
-    input_list_free(&others);
-
-    MUST(stored_open(&base, files.items[0], &error));
-    options.job.rule = base.index.rule;
-    patch_run(&options.job, &base, &old);
+    xorpack_error error;
+    driver_guard_input(&driver, files.items[0]);
+    sources_of_request(&driver.feeds, request, request->new);
+    sources_add(&driver.feeds, LIST_OLD, request->old, &request->input);
+    driver_check(&driver, feeds_open(&driver.feeds, &error), &error);
+    driver_begin(&driver, WROTE_PATCH, request->output);
+    must(stored_open(&base, files.items[0], &error), &error);
+    sources_require_rule(request, &base.index.rule, files.items[0]);
+    driver_check(&driver, patch_begin(driver.builder, &base, &error), &error);
+    driver_read(&driver);
+    driver_check(&driver, patch_build(driver.builder, &base, &error), &error);
+    driver_report(&driver);
     stored_close(&base);
-    input_list_free(&old.files);
-    job_free(&options.job);
+    driver_free(&driver);
     return EXIT_DONE;
 }
 
 const struct command patch_command = {
     "patch",
     "Write the small patch that turns a bundle into a newer set.",
-    "patch BUNDLE --old INPUT --new INPUT -o PATCH [OPTION]...",
-    "--old is the set that BUNDLE was built from. Saved hashes serve for either set. If BUNDLE "
-    "was\n"
-    "built with --exclude or --universe, give that list as it is now.\n\n"
+    "patch BUNDLE --old INPUT --new INPUT -o PATCH [OPTION]...\n"
+    "patch BUNDLE --old INPUT --set FILE -o PATCH [OPTION]...",
+    "--old is the set that BUNDLE was built from, and --new is all of the new set: a patch "
+    "replaces\n"
+    "any earlier one. Saved hashes serve for either. If BUNDLE was built with --exclude or\n"
+    "--universe, give that list as it is now.\n\n"
     "Examples:\n"
-    "  xorpack patch base.xpkz --old base.hashes --new tonight.txt -o tonight.patch\n"
-    "  xorpack patch base.xpkz --old base.hashes --new base.hashes --new urgent.txt -o "
-    "urgent.patch\n",
-    run,
+    "  xorpack patch base.xpkz --old base.hashes --new tonight.txt -o tonight.patch \\\n"
+    "      --save-hashes tonight.hashes\n"
+    "  xorpack patch base.xpkz --old base.hashes --new tonight.hashes --new urgent.txt \\\n"
+    "      -o urgent.patch\n",
+    run_patch,
 };

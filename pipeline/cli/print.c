@@ -1,7 +1,7 @@
 #include "pipeline/cli/print.h"
 
-#include "merge/fatal.h"
-#include "pipeline/progress.h"
+#include "formats/io/figures.h"
+#include "pipeline/cli/fatal.h"
 
 void print_json(json_t *json) {
     if (json_dumpf(must_have(json), stdout, JSON_INDENT(2))) fatal_errno("write to", "stdout");

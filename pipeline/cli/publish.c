@@ -1,6 +1,8 @@
 #include "pipeline/release/publish.h"
+#include "formats/io/machine.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/release_options.h"
+#include "pipeline/cli/sources.h"
 
 #include <stdlib.h>
 
@@ -58,15 +60,14 @@ static int run(const struct command *command, int argc, char **argv) {
     struct publish_options *options = &flags.options;
     struct gates *gates = &options->gates;
     struct signing_flags signing = {0};
-    struct build_options shared = {0};
+    struct request shared = {0};
     bool quiet = false;
     const struct flag_group groups[] = {{"Options", signing_flags, &signing},
                                         {NULL, release_flags, &flags},
-                                        {NULL, thread_flags, &options->machine},
+                                        {NULL, thread_flags, &shared},
                                         {NULL, silent_flags, &quiet},
                                         {"Gates", gate_flags, &flags},
-                                        {NULL, list_format_flags, &shared.lists},
-                                        {"Input, with --list-column", input_flags, &shared.input},
+                                        {NULL, list_input_flags(), &shared},
                                         {0}};
     struct words files = flags_parse(command, groups, argc, argv);
     if (files.count < 1 || files.count > 2)
@@ -74,19 +75,22 @@ static int run(const struct command *command, int argc, char **argv) {
     options->signing = signing_settle(command, &signing);
     options->bundle = files.items[0];
     options->patch = files.count > 1 ? files.items[1] : NULL;
-    struct input_options side = side_list_options(&shared.lists, &shared.input);
-    keys_list(&gates->must_match, flags.must_match.items, flags.must_match.count, side);
-    keys_list(&gates->must_not_match, flags.must_not_match.items, flags.must_not_match.count, side);
-    machine_settle(&options->machine);
+    gates->must_match = sources_open_list(flags.must_match, &shared);
+    gates->must_not_match = sources_open_list(flags.must_not_match, &shared);
+    options->threads = shared.options.threads ? shared.options.threads : machine_threads();
 
     struct published result;
-    MUST(publish(options, &result, &error));
+    xorpack_error error;
+    if (publish(options, &result, &error)) {
+        sources_spell_as_list(&error);
+        fatal_error(&error);
+    }
     const char *form = options->patch ? "as a patch" : "as a full bundle";
     if (!quiet)
         print_generation(result.changed ? "published" : "renewed", result.name, &result.generation,
                          result.changed ? form : "unchanged");
-    input_list_free(&gates->must_match.files);
-    input_list_free(&gates->must_not_match.files);
+    source_free(gates->must_match);
+    source_free(gates->must_not_match);
     return EXIT_DONE;
 }
 

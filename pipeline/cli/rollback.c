@@ -33,7 +33,8 @@ static int run(const struct command *command, int argc, char **argv) {
     options.signing = signing_settle(command, &signing);
 
     struct rollback_result result;
-    MUST(rollback(&options, &result, &error));
+    xorpack_error error;
+    must(rollback(&options, &result, &error), &error);
     char remark[64];
     snprintf(remark, sizeof remark, "the content of generation %" PRIu64, result.generation);
     if (!quiet)

@@ -92,9 +92,10 @@ static int run(const struct command *command, int argc, char **argv) {
     struct keyring ring;
     struct status status;
     bool verified = public_keys.count > 0;
-    MUST(crypto_start(&error));
-    MUST(keyring_read(&ring, public_keys.items, public_keys.count, &error));
-    MUST(status_read(&status, words.items[0], verified ? &ring : NULL, &error));
+    xorpack_error error;
+    must(crypto_start(&error), &error);
+    must(keyring_read(&ring, public_keys.items, public_keys.count, &error), &error);
+    must(status_read(&status, words.items[0], verified ? &ring : NULL, &error), &error);
     if (json) describe_as_json(&status, verified);
     else describe_as_text(&status, verified);
     return EXIT_DONE;

@@ -1,4 +1,5 @@
 #include "formats/io/figures.h"
+#include "formats/io/machine.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/print.h"
 #include "pipeline/cli/release_options.h"
@@ -85,7 +86,8 @@ static void print_success(const struct mirror *mirror, const struct sync_result 
 
 static const char *read_url(const char *path) {
     static char url[MAX_URL + 1];
-    MUST(file_read_start(path, url, &(size_t){MAX_URL}, &error));
+    xorpack_error error;
+    must(file_read_start(path, url, &(size_t){MAX_URL}, &error), &error);
     size_t length = strcspn(url, "\r\n");
     if (!length || length == MAX_URL)
         fatal(EXIT_REFUSED, "the first line of %s is not a URL", show(path).text);
@@ -97,10 +99,10 @@ static int run(const struct command *command, int argc, char **argv) {
     struct sync_flags flags = {.options.notify = print_notice,
                                .network = {.retries = 4, .timeout = 30}};
     struct sync_options *options = &flags.options;
-    struct machine machine = {0};
+    struct request shared = {0};
     bool json = false, quiet = false;
     const struct flag_group groups[] = {{"Options", sync_flags, &flags},
-                                        {NULL, thread_flags, &machine},
+                                        {NULL, thread_flags, &shared},
                                         {NULL, json_flags, &json},
                                         {NULL, silent_flags, &quiet},
                                         {0}};
@@ -110,16 +112,18 @@ static int run(const struct command *command, int argc, char **argv) {
         usage_error(command, "sync needs one DIR, URL or --url-file, --into and --public-key");
     struct mirror mirror = {0};
     if (json) fatal_set_hook(print_failure, &mirror);
-    unsigned most_threads = machine.threads ? machine.threads : DEFAULT_THREADS;
-    machine_settle(&machine);
-    options->threads = (unsigned)min_u64(machine.threads, most_threads);
+    options->threads = shared.options.threads
+                           ? shared.options.threads
+                           : (unsigned)min_u64(machine_threads(), DEFAULT_THREADS);
 
     struct sync_result result;
     const char *source = flags.url_file ? read_url(flags.url_file) : places.items[0];
-    MUST(crypto_start(&error));
-    MUST(keyring_read(&options->ring, flags.public_keys.items, flags.public_keys.count, &error));
-    MUST(mirror_open(&mirror, source, &flags.network, &error));
-    MUST(node_sync(options, &mirror, &result, &error));
+    xorpack_error error;
+    must(crypto_start(&error), &error);
+    must(keyring_read(&options->ring, flags.public_keys.items, flags.public_keys.count, &error),
+         &error);
+    must(mirror_open(&mirror, source, &flags.network, &error), &error);
+    must(node_sync(options, &mirror, &result, &error), &error);
     mirror_close(&mirror);
 
     fatal_set_hook(NULL, NULL);

@@ -1,207 +1,206 @@
 #include "pipeline/cluster/plan.h"
 
-#include "pipeline/guard.h"
-
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { PLAN_OWNER = 1 };
+#define PLAN_REMEDY "make it with 'xorpack plan'"
 
-/* Words alone, so that no padding can make two equal plans differ. */
-struct settings {
-    uint64_t tasks, key_type, seed, layout, bits, slots_per_1000_keys, max_attempts;
-    double wanted_rate;
-};
-
-struct list_settings {
-    uint64_t given, format, delimiter, no_quotes, side_list, roots, files;
-};
-
-struct share {
-    uint64_t task, begin, end, size, seconds, nanoseconds;
-};
-
-/* What does not change the bundle is kept apart from the plan's id. */
-struct defaults {
-    uint64_t threads, memory;
-};
-
-static void put_path(struct buffer *note, const char *path) {
-    char *here = path && *path != '/' && strcmp(path, "-") != 0 ? must_have(getcwd(NULL, 0)) : NULL;
-    char *absolute = here ? format("%s/%s", here, path) : NULL;
-    note_put_text(note, here ? absolute : path);
-    free(here);
-    free(absolute);
+/* Tasks run in other directories. */
+static struct path absolute(const char *path) {
+    char here[PATH_MAX];
+    bool relative = *path != '/' && strcmp(path, "-") != 0 && getcwd(here, sizeof here);
+    return relative ? path_format("%s/%s", here, path) : path_format("%s", path);
 }
 
-static struct share share_of(const struct input_file *file, unsigned task) {
-    const struct stat *status = &file->status;
-    return (struct share){task,
-                          file->begin,
-                          file->end,
-                          (uint64_t)status->st_size,
-                          (uint64_t)status->st_mtim.tv_sec,
-                          (uint64_t)status->st_mtim.tv_nsec};
+static void put_path(struct note *note, const char *path) {
+    note_put_text(note, path ? absolute(path).text : NULL);
 }
 
-static void put_share(void *note, const struct input_file *file, unsigned task) {
-    struct share share = share_of(file, task);
-    put_path(note, file->path);
-    buffer_append(note, &share, sizeof share);
+static void put_filter(struct note *note, const xorpack_build_options *options) {
+    note_put_word(note, options->key_type);
+    note_put_word(note, options->seed);
+    note_put_text(note, options->layout);
+    note_put_word(note, options->bits);
+    note_put_word(note, options->max_attempts);
+    note_put(note, &options->false_positive_rate, sizeof(double));
+    note_put(note, &options->slots_per_key, sizeof(double));
 }
 
-static void put_list(struct buffer *note, const struct job *job, const struct keys *keys,
-                     struct roots roots, unsigned tasks) {
-    const struct input_options *options = &keys->options;
-    for (const struct input_file *file = keys->files.files;
-         file < keys->files.files + keys->files.count; file++)
-        if (!S_ISREG(file->status.st_mode) || input_is_stdin(file))
-            fatal(EXIT_REFUSED,
-                  "%s is not a regular file, so tasks cannot read it; save it to one first",
-                  show(file->path).text);
-    struct list_settings settings = {
-        keys->given,        options->format,    (uint8_t)options->delimiter,
-        options->no_quotes, options->side_list, roots.count,
-        keys->files.count};
-    buffer_append(note, &settings, sizeof settings);
-    note_put_text(note, options->column);
-    note_put_text(note, options->comment);
-    for (size_t i = 0; i < roots.count; i++) put_path(note, roots.paths[i]);
-    split_files(keys, &job->rule, tasks, put_share, note);
+static void take_filter(struct work_file *file, xorpack_build_options *options) {
+    options->key_type = (xorpack_key_type)work_file_take_word(file);
+    options->seed = work_file_take_word(file);
+    options->layout = work_file_take_text(file);
+    options->bits = (uint32_t)work_file_take_word(file);
+    options->max_attempts = (uint32_t)work_file_take_word(file);
+    work_file_take(file, &options->false_positive_rate, sizeof(double));
+    work_file_take(file, &options->slots_per_key, sizeof(double));
+}
+
+/* These do not change the bundle, so they are no part of the plan's id. */
+static void put_defaults(struct note *note, const struct plan *plan) {
+    note_put_word(note, plan->options.threads);
+    note_put_word(note, plan->options.memory);
+    put_path(note, plan->options.temporary_directory);
+    put_path(note, plan->options.save_hashes);
+    put_path(note, plan->report);
+}
+
+static void take_defaults(struct work_file *file, struct plan *plan) {
+    plan->options.threads = (uint32_t)work_file_take_word(file);
+    plan->options.memory = work_file_take_word(file);
+    plan->options.temporary_directory = work_file_take_text(file);
+    plan->options.save_hashes = work_file_take_text(file);
+    plan->report = work_file_take_text(file);
+}
+
+static void put_strings(struct note *note, const struct strings *strings) {
+    for (size_t i = 0; i < strings->count; i++) note_put_text(note, strings->items[i]);
     note_put_text(note, NULL);
 }
 
-void plan_write(const struct job *job, const struct roots roots[LISTS], const char *work,
-                unsigned tasks) {
-    const struct recipe *recipe = &job->recipe;
-    struct settings settings = {tasks,
-                                job->rule.type,
-                                job->rule.seed,
-                                recipe->layout,
-                                recipe->bits,
-                                recipe->slots_per_1000_keys,
-                                recipe->max_attempts,
-                                job->wanted_rate};
-    struct buffer note = {0};
-    uint64_t id = 0;
-    buffer_append(&note, &id, sizeof id);
-    buffer_append(&note, &settings, sizeof settings);
-    for (int list = 0; list < LISTS; list++)
-        put_list(&note, job, &job->keys[list], roots[list], tasks);
-    id = checksum(note.bytes, note.size);
-    memcpy(note.bytes, &id, sizeof id);
-    buffer_append(&note, &(struct defaults){job->machine.threads, job->machine.memory},
-                  sizeof(struct defaults));
-    put_path(&note, job->machine.tmp);
-    put_path(&note, job->report.path);
-    put_path(&note, job->save_hashes);
-
-    char *path = format("%s/plan", work);
-    struct sealed old;
-    directory_make(work);
-    for (int list = 0; list < LISTS; list++) guard_inputs(path, &job->keys[list].files);
-    bool same = !sealed_open(&old, path, PLAN_OWNER) && load_le(sealed_take(&old, 8), 8) == id;
-    if (!same && old.fd >= 0 && !job->force)
-        fatal(EXIT_REFUSED,
-              "%s holds another plan, or the inputs changed since it; use an empty directory, or "
-              "start over with --force",
-              show(work).text);
-    sealed_close(&old);
-
-    struct output output;
-    output_open(&output, path, 0666);
-    sealed_finish(&output, PLAN_OWNER, &note);
-    output_commit(&output);
-    buffer_free(&note);
-    free(path);
+static xorpack_status take_strings(struct plan *plan, struct strings *strings,
+                                   xorpack_error *error) {
+    for (const char *text; (text = work_file_take_text(&plan->file));)
+        TRY(feeds_append(plan->feeds, strings, text, error));
+    return XORPACK_OK;
 }
 
-static _Noreturn void refuse_changed(const char *path) {
-    fatal(EXIT_REFUSED,
-          "%s changed since the plan; run 'xorpack plan --force' and then every step again",
-          show(path).text);
+static xorpack_status open_share(struct feed *feed, unsigned task, unsigned tasks,
+                                 xorpack_error *error) {
+    struct input_options options;
+    TRY(feed_options(feed, &options, error));
+    source_free(feed->source);
+    return source_of_share(&feed->source, feed->paths.items, feed->paths.count, &options, task,
+                           tasks, error);
 }
 
-/* A part that arrived after the plan would otherwise be left out without a word. */
-static void take_roots(struct sealed *file, const struct list_settings *settings, bool recount) {
-    struct input_list now = {0};
-    const char *root = NULL;
-    for (uint64_t i = 0; i < settings->roots; i++) {
-        root = sealed_take_text(file);
-        if (recount) MUST(input_list_add(&now, root, &error));
+static xorpack_status put_feed(struct note *note, struct feeds *feeds, struct feed *feed,
+                               xorpack_error *error) {
+    if (feed->command)
+        return error_set(
+            error, XORPACK_ERROR_ARGUMENT,
+            "[%s %s] is a command, whose output tasks cannot share; save it to a file first",
+            list_names[feed->list], show(feed->name).text);
+    for (const char **path = feed->paths.items; path < feed->paths.items + feed->paths.count;
+         path++)
+        TRY(feeds_copy(feeds, absolute(*path).text, path, error));
+    TRY(open_share(feed, 0, 1, error));
+    note_put_word(note, feed->list);
+    note_put_text(note, feed->name);
+    note_put_word(note, feed->from_set_file);
+    note_put_word(note, feed->allow_empty);
+    note_put_word(note, source_fingerprint(feed->source));
+    put_strings(note, &feed->paths);
+    put_strings(note, &feed->settings);
+    return XORPACK_OK;
+}
+
+static xorpack_status take_feed(struct plan *plan, uint64_t *fingerprint, xorpack_error *error) {
+    struct work_file *file = &plan->file;
+    struct feed *feed;
+    uint64_t list = work_file_take_word(file);
+    const char *name = work_file_take_text(file);
+    if (list >= LISTS || !name) return work_file_fault(file, "is damaged", error);
+    TRY(feeds_add(plan->feeds, (enum list)list, name, &feed, error));
+    feed->from_set_file = work_file_take_word(file);
+    feed->allow_empty = work_file_take_word(file);
+    *fingerprint = work_file_take_word(file);
+    TRY(take_strings(plan, &feed->paths, error));
+    return take_strings(plan, &feed->settings, error);
+}
+
+static xorpack_status refuse_other_plan(const struct plan *plan, const char *path,
+                                        xorpack_error *error) {
+    struct work_file old;
+    xorpack_status status = work_file_open(&old, path, PLAN_OWNER, PLAN_REMEDY, error);
+    bool other = old.fd >= 0 && (status || work_file_take_word(&old) != plan->id);
+    work_file_close(&old);
+    if (status && status != XORPACK_ERROR_DAMAGED) return status;
+    if (!other || plan->options.force) return XORPACK_OK;
+    return error_set(
+        error, XORPACK_ERROR_ARGUMENT,
+        "%s holds another plan, or the inputs changed since it; use an empty directory, "
+        "or start over with " SETTING("force"),
+        show(plan->work).text);
+}
+
+static xorpack_status describe(struct plan *plan, struct note *note, xorpack_error *error) {
+    note_put_word(note, 0); /* the place of the id */
+    note_put_word(note, plan->tasks);
+    put_filter(note, &plan->options);
+    note_put_word(note, plan->feeds->count);
+    for (size_t i = 0; i < plan->feeds->count; i++)
+        TRY(put_feed(note, plan->feeds, plan->feeds->items[i], error));
+    if (note->out_of_memory) return error_no_memory(error);
+    plan->id = checksum(note->bytes.bytes, note->bytes.size);
+    memcpy(note->bytes.bytes, &plan->id, sizeof plan->id);
+    put_defaults(note, plan);
+    return XORPACK_OK;
+}
+
+xorpack_status plan_write(struct plan *plan, xorpack_error *error) {
+    const struct path path = path_format("%s/plan", plan->work);
+    const mode_t mode = mode_for_seed(&(struct key_rule){.seed = plan->options.seed});
+    struct note note = {0};
+    struct staged_file file = {0};
+    xorpack_status status = describe(plan, &note, error);
+    if (!status) status = directory_create(plan->work, error);
+    if (!status) status = feeds_guard(plan->feeds, path.text, error);
+    if (!status) status = refuse_other_plan(plan, path.text, error);
+    if (!status) status = staged_open(&file, path.text, mode, error);
+    if (!status) status = work_file_seal(&file, PLAN_OWNER, &note, error);
+    staged_close(&file);
+    buffer_free(&note.bytes);
+    return status;
+}
+
+xorpack_status plan_read(struct plan *plan, xorpack_error *error) {
+    struct work_file *file = &plan->file;
+    TRY(work_file_open(file, path_format("%s/plan", plan->work).text, PLAN_OWNER, PLAN_REMEDY,
+                       error));
+    plan->id = work_file_take_word(file);
+    plan->tasks = (unsigned)work_file_take_word(file);
+    take_filter(file, &plan->options);
+    uint64_t feeds = work_file_take_word(file);
+    plan->fingerprints = calloc(feeds + 1, sizeof *plan->fingerprints);
+    if (!plan->fingerprints) return error_no_memory(error);
+    for (uint64_t i = 0; i < feeds; i++) TRY(take_feed(plan, &plan->fingerprints[i], error));
+    take_defaults(file, plan);
+    return work_file_check_taken(file, error);
+}
+
+void plan_free(struct plan *plan) {
+    work_file_close(&plan->file);
+    free(plan->fingerprints);
+}
+
+xorpack_status plan_open_feeds(const struct plan *plan, enum list list, unsigned task,
+                               unsigned tasks, xorpack_error *error) {
+    for (size_t i = 0; i < plan->feeds->count; i++) {
+        struct feed *feed = plan->feeds->items[i];
+        if (feed->list != list) continue;
+        TRY(open_share(feed, task, tasks, error));
+        if (source_fingerprint(feed->source) != plan->fingerprints[i])
+            return error_set(error, XORPACK_ERROR_ARGUMENT,
+                             "%s changed since the plan; plan again with " SETTING(
+                                 "force") ", and then run every step",
+                             show(feed->name).text);
     }
-    if (recount && now.count != settings->files)
-        refuse_changed(settings->roots > 1 ? "an input directory" : root);
-    input_list_free(&now);
+    return XORPACK_OK;
 }
 
-static void take_list(struct sealed *file, struct keys *keys, unsigned task) {
-    struct list_settings settings;
-    sealed_copy(file, &settings, sizeof settings);
-    *keys = (struct keys){.given = settings.given,
-                          .options = {.format = (enum format)settings.format,
-                                      .delimiter = (char)settings.delimiter,
-                                      .no_quotes = settings.no_quotes,
-                                      .side_list = settings.side_list}};
-    keys->options.column = sealed_take_text(file);
-    keys->options.comment = sealed_take_text(file);
-    take_roots(file, &settings, task == 0 || task == EVERY_TASK);
-
-    for (const char *path; (path = sealed_take_text(file));) {
-        struct share planned;
-        sealed_copy(file, &planned, sizeof planned);
-        if (task != EVERY_TASK && task != planned.task) continue;
-        size_t number = keys->files.count;
-        MUST(input_list_add(&keys->files, path, &error));
-        if (keys->files.count != number + 1) refuse_changed(path);
-        struct input_file *input = &keys->files.files[number];
-        input->begin = planned.begin;
-        input->end = planned.end;
-        struct share now = share_of(input, (unsigned)planned.task);
-        if (memcmp(&now, &planned, sizeof now) != 0) refuse_changed(path);
-    }
+/* With four partitions to a task, few are read by two tasks. */
+unsigned plan_partition_bits(const struct plan *plan) {
+    return (unsigned)min_u64(max_u64(log2_up(plan->tasks) + 2, PARTITION_BITS), MAX_PARTITION_BITS);
 }
 
-static void take_default(struct sealed *file, const char **setting, bool wanted) {
-    const char *planned = sealed_take_text(file);
-    if (wanted && !*setting) *setting = planned;
+struct task_file plan_task_file(const struct plan *plan, enum step step, unsigned task) {
+    const char *name = step == STEP_PARTITION ? "partition" : "shard";
+    struct task_file file = {.path = path_format("%s/%s-%04u", plan->work, name, task),
+                             .owner = plan->id ^ scramble(2 * task + step + 1)};
+    snprintf(file.remedy, sizeof file.remedy, "rerun 'xorpack %s " SETTING_IS("task", "%u") "'",
+             name, task);
+    return file;
 }
-
-void plan_read(struct plan *plan, struct job *job, const char *work, unsigned task) {
-    struct settings settings;
-    struct defaults defaults;
-    char *path = format("%s/plan", work);
-    *plan = (struct plan){.work = work};
-    const char *fault = sealed_open(&plan->file, path, PLAN_OWNER);
-    if (fault)
-        fatal(EXIT_REFUSED, "%s %s; run 'xorpack plan INPUT... --work DIR --tasks N'",
-              show(path).text, fault);
-    free(path);
-
-    sealed_copy(&plan->file, &plan->id, sizeof plan->id);
-    sealed_copy(&plan->file, &settings, sizeof settings);
-    plan->tasks = (unsigned)settings.tasks;
-    /* With several buckets to a task, few are read by two. */
-    plan->bucket_bits =
-        (unsigned)min_u64(max_u64(log2_up(plan->tasks) + 2, BUCKET_BITS), MAX_BUCKET_BITS);
-    if (task != EVERY_TASK && task >= plan->tasks)
-        fatal(EXIT_REFUSED, "--task %u is not in the plan, whose tasks are 0 to %u", task,
-              plan->tasks - 1);
-    job->rule =
-        (struct key_rule){.type = (xorpack_key_type)settings.key_type, .seed = settings.seed};
-    job->recipe =
-        (struct recipe){(enum layout)settings.layout, (unsigned)settings.bits, 0,
-                        (unsigned)settings.slots_per_1000_keys, (unsigned)settings.max_attempts};
-    job->wanted_rate = settings.wanted_rate;
-    for (int list = 0; list < LISTS; list++) take_list(&plan->file, &job->keys[list], task);
-
-    sealed_copy(&plan->file, &defaults, sizeof defaults);
-    if (!job->machine.threads) job->machine.threads = (unsigned)defaults.threads;
-    if (!job->machine.memory) job->machine.memory = defaults.memory;
-    take_default(&plan->file, &job->machine.tmp, true);
-    take_default(&plan->file, &job->report.path, task == EVERY_TASK);
-    take_default(&plan->file, &job->save_hashes, task == EVERY_TASK);
-    if (!job->machine.tmp) job->machine.tmp = work;
-}
-
-void plan_free(struct plan *plan) { sealed_close(&plan->file); }

@@ -1,34 +1,42 @@
-/* The plan of a build in tasks: its options, its input files, and which task reads what. */
+/* The plan of a build in tasks: its options and its feeds, as they were when it was made. */
 #pragma once
 
-#include "merge/sealed.h"
-#include "pipeline/job.h"
+#include "merge/work_file.h"
+#include "pipeline/build/feeds.h"
 
 enum { MAX_TASKS = 4096 };
 
 struct plan {
-    const char *work;
-    unsigned tasks, bucket_bits;
-    uint64_t id;
-    struct sealed file; /* the job's strings point into it */
+    const char *work; /* the directory */
+    unsigned tasks;
+    uint64_t id; /* of all that decides the bundle */
+    xorpack_build_options options;
+    const char *report;
+    struct feeds *feeds;
+    uint64_t *fingerprints; /* for each feed */
+    struct work_file file;  /* the strings above point into it */
 };
 
-struct roots {
-    const char *const *paths;
-    size_t count;
-};
+/* Takes `work`, `tasks`, `options`, `report` and `feeds`, whose paths it makes absolute. Writing
+ * the same plan again changes nothing. */
+xorpack_status plan_write(struct plan *plan, xorpack_error *error);
 
-/* `roots` are the inputs as the user named them. Writing the same plan again changes nothing. */
-void plan_write(const struct job *job, const struct roots roots[LISTS], const char *work,
-                unsigned tasks);
-
-/* Fills the job, but for what the user has set already, and gives it the files of one task, or of
- * all if `task` is EVERY_TASK. Refuses if those changed since the plan. */
-enum { EVERY_TASK = MAX_TASKS };
-void plan_read(struct plan *plan, struct job *job, const char *work, unsigned task);
+/* Takes `work` and an empty `feeds`, and fills in the rest. Free it whatever the status. */
+xorpack_status plan_read(struct plan *plan, xorpack_error *error);
 void plan_free(struct plan *plan);
 
-/* Shares the files out by size, cutting those that can be cut between records. */
-void split_files(const struct keys *keys, const struct key_rule *rule, unsigned tasks,
-                 void (*take)(void *context, const struct input_file *share, unsigned task),
-                 void *context);
+/* Opens one task's share of the feeds of a list, or all of them if `tasks` is 1. Refuses files that
+ * changed since the plan. */
+xorpack_status plan_open_feeds(const struct plan *plan, enum list list, unsigned task,
+                               unsigned tasks, xorpack_error *error);
+
+unsigned plan_partition_bits(const struct plan *plan);
+
+/* The file that a task leaves, and how to make it again. */
+enum step { STEP_PARTITION, STEP_SHARD };
+struct task_file {
+    struct path path;
+    char remedy[64];
+    uint64_t owner;
+};
+struct task_file plan_task_file(const struct plan *plan, enum step step, unsigned task);

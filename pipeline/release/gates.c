@@ -1,7 +1,7 @@
 #include "pipeline/release/gates.h"
 
 #include "formats/io/figures.h"
-#include "pipeline/ask.h"
+#include "pipeline/ask/ask.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -73,11 +73,13 @@ xorpack_status gates_check_figures(const struct gates *gates, const struct gener
     return gate_succession(gates, candidate, live->generations, error);
 }
 
-static xorpack_status gate_list(const xorpack *set, const struct keys *list, bool must_match,
-                                const struct machine *machine, xorpack_error *error) {
-    if (!list->given) return XORPACK_OK;
-    struct asking asking = {.set = set, .answer = !must_match};
-    ask_keys(&asking, list, machine);
+static xorpack_status gate_list(const xorpack *set, struct source *list, bool must_match,
+                                unsigned threads, xorpack_error *error) {
+    if (!list) return XORPACK_OK;
+    struct asking asking = {.set = set, .answer = !must_match, .is_list = true};
+    struct workspace workspace;
+    workspace_init(&workspace, threads, 0, NULL);
+    TRY(ask_source(&asking, list, &workspace, error));
     if (must_match && !asking.asked)
         return REFUSE("must-match",
                       "its list has 0 keys; fill it, or leave out " SETTING("must-match"));
@@ -90,13 +92,13 @@ static xorpack_status gate_list(const xorpack *set, const struct keys *list, boo
         must_match ? "check the input" : "build with that list as " SETTING("exclude"), gate);
 }
 
-xorpack_status gates_check_lists(const struct gates *gates, const char *path,
-                                 const struct machine *machine, xorpack_error *error) {
-    if (!gates->must_match.given && !gates->must_not_match.given) return XORPACK_OK;
+xorpack_status gates_check_lists(const struct gates *gates, const char *path, unsigned threads,
+                                 xorpack_error *error) {
+    if (!gates->must_match && !gates->must_not_match) return XORPACK_OK;
     xorpack *set;
     TRY(xorpack_open(&set, path, NULL, error));
-    xorpack_status status = gate_list(set, &gates->must_match, true, machine, error);
-    if (!status) status = gate_list(set, &gates->must_not_match, false, machine, error);
+    xorpack_status status = gate_list(set, gates->must_match, true, threads, error);
+    if (!status) status = gate_list(set, gates->must_not_match, false, threads, error);
     xorpack_close(set);
     return status;
 }

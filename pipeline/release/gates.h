@@ -1,7 +1,7 @@
 /* What must hold before a set is published. */
 #pragma once
 
-#include "pipeline/partition.h"
+#include "formats/source/source.h"
 #include "pipeline/release/manifest.h"
 
 struct gates {
@@ -9,7 +9,7 @@ struct gates {
     uint64_t max_size;             /* 0 for no limit */
     bool allow_empty, allow_rule_change, allow_withdrawn, allow_newer_format;
     bool allow_override_change;
-    struct keys must_match, must_not_match;
+    struct source *must_match, *must_not_match; /* NULL for none */
 };
 
 xorpack_status gates_check_figures(const struct gates *gates, const struct generation *candidate,
@@ -22,5 +22,5 @@ xorpack_status gate_overrides(const struct generation *candidate, const struct m
                               xorpack_error *error);
 
 /* Puts the lists to a bundle or an image. */
-xorpack_status gates_check_lists(const struct gates *gates, const char *path,
-                                 const struct machine *machine, xorpack_error *error);
+xorpack_status gates_check_lists(const struct gates *gates, const char *path, unsigned threads,
+                                 xorpack_error *error);

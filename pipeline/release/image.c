@@ -1,11 +1,7 @@
 #include "pipeline/release/image.h"
 
+#include "merge/image.h"
 #include "merge/view.h"
-#include "merge/writer.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 static xorpack_status open_shipped(struct stored *file, const char *path, xorpack_error *error) {
     TRY(stored_open(file, path, error));
@@ -31,17 +27,7 @@ void generation_files_close(struct generation_files *files) {
 
 xorpack_status generation_unpack(const struct generation_files *files, struct staged_file *into,
                                  unsigned threads, xorpack_error *error) {
-    /* image_write replaces the file that it is given, so the staged file has to follow. */
-    struct stat staged;
-    if (fstat(into->fd, &staged)) return error_from_errno(error, "write", into->path.text);
-    image_write(&files->bundle, files->patched ? &files->patch : NULL, into->hidden.text, threads);
-    int fd = (int)TEMP_FAILURE_RETRY(open(into->hidden.text, O_RDWR | O_CLOEXEC));
-    if (fd < 0) return error_from_errno(error, "write", into->path.text);
-    close(into->fd);
-    into->fd = fd;
-    (void)!fchmod(fd, staged.st_mode);
-    (void)!fchown(fd, (uid_t)-1, staged.st_gid);
-    return XORPACK_OK;
+    return image_write(&files->bundle, files->patched ? &files->patch : NULL, into, threads, error);
 }
 
 xorpack_status image_check(const char *path, const struct generation *wanted, unsigned threads,

@@ -38,8 +38,8 @@ static xorpack_status pass_gates(struct publication *publication, const struct s
     generation_describe(&publication->candidate, &filter->index);
     TRY(gates_check_figures(&options->gates, &publication->candidate,
                             &publication->publisher.manifest, error));
-    TRY(file_check_all(filter, options->machine.threads, error));
-    return gates_check_lists(&options->gates, path, &options->machine, error);
+    TRY(file_check_all(filter, options->threads, error));
+    return gates_check_lists(&options->gates, path, options->threads, error);
 }
 
 static xorpack_status pass_gates_as_image(struct publication *publication, const char *path,
@@ -54,7 +54,7 @@ static xorpack_status pass_gates_as_image(struct publication *publication, const
 /* The image is never committed. */
 static xorpack_status pass_gates_patched(struct publication *publication, xorpack_error *error) {
     struct path path = path_join(publication->publisher.directory.path, IMAGE_FILE);
-    unsigned threads = publication->options->machine.threads;
+    unsigned threads = publication->options->threads;
     struct staged_file image;
     xorpack_status status = staged_open(&image, path.text, 0600, error);
     if (!status) status = generation_unpack(&publication->files, &image, threads, error);

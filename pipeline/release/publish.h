@@ -11,7 +11,7 @@ struct publish_options {
     const char *overrides;      /* any text that stands for the urgent changes in it, or NULL */
     unsigned keep;
     struct gates gates;
-    struct machine machine;
+    unsigned threads;
 };
 
 xorpack_status publish(const struct publish_options *options, struct published *result,

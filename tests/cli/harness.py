@@ -63,8 +63,12 @@ class CommandTest(unittest.TestCase):
         self.assertIn(result.returncode, (0, 1), result.stderr)
         return int(result.stdout)
 
-    def peak_memory(self, *arguments):
+    def report(self, *arguments, **options):
+        return json.loads(self.xorpack(*arguments, "--report", "-", **options).stdout)
+
+    def peak_memory(self, *arguments, code=0):
         """In bytes. A small launcher keeps this process's own memory out of the figure."""
-        launcher = ["/usr/bin/time", "-f", "%M", "-o", self.dir / "peak", XORPACK]
-        subprocess.run([*launcher, *map(str, arguments)], cwd=self.dir, check=True, capture_output=True)
+        launcher = ["/usr/bin/time", "-q", "-f", "%M", "-o", self.dir / "peak", XORPACK]
+        result = subprocess.run([*launcher, *map(str, arguments)], cwd=self.dir, check=False, capture_output=True)
+        self.assertEqual(result.returncode, code, f"{arguments}: {result.stderr}")
         return 0 if SANITIZED else int(self.read("peak")) * 1024

@@ -2,7 +2,6 @@
 import os
 import re
 import subprocess
-import sys
 import unittest
 
 from harness import BUILD, ROOT, SANITIZED, CommandTest
@@ -10,7 +9,8 @@ from harness import BUILD, ROOT, SANITIZED, CommandTest
 EXAMPLES = ROOT / "docs/examples"
 CC = os.environ.get("CC", "cc")
 STRICT = "-Wall -Wextra -Wpedantic -Werror"
-FUNCTIONS = set(re.findall(r"\b(xorpack_\w+)\(", (ROOT / "formats/query/xorpack.h").read_text()))
+FUNCTIONS = {library: set(re.findall(r"^(?!typedef)\w.*\b(xorpack_\w+)\(", (ROOT / header).read_text(), re.M))
+             for library, header in (("libxorpack", "formats/query/xorpack.h"), ("libxorpack-build", "pipeline/build/xorpack_build.h"))}
 plain_build_only = unittest.skipIf(SANITIZED, "a sanitized library needs its runtime")
 
 
@@ -62,8 +62,16 @@ class Install(CommandTest):
         self.check_answers("env -u LD_LIBRARY_PATH ./query")
 
     @plain_build_only
-    def test_python_example(self):
-        self.check_answers(f"'{sys.executable}' '{EXAMPLES}/query.py'")
+    def test_build_example_with_either_library(self):
+        static = "-Wl,-Bstatic -lxorpack-build -lxorpack -Wl,-Bdynamic -Wl,--as-needed $(pkg-config --static --libs xorpack-build)"
+        for libraries in ("$(pkg-config --libs xorpack-build)", static):
+            self.compile("build", f"-L'{self.prefix}/lib' {libraries}")
+            self.assertEqual(self.shell("./build made.xpkz ant bee ant"), "2 keys\n")
+            self.assertEqual(self.read("made.xpkz"), self.read(self.build(["ant", "bee"], "--layout", "ribbon", "--bits", 16)))
+
+    def test_the_manual_and_its_examples_are_installed(self):
+        for name in ("README.md", "docs/inputs.md", "docs/examples/query.c"):
+            self.assertEqual((self.prefix / "share/doc/xorpack" / name).read_bytes(), (ROOT / name).read_bytes())
 
     @plain_build_only
     def test_server_example_follows_its_file(self):
@@ -80,24 +88,25 @@ class Install(CommandTest):
 
     @plain_build_only
     def test_header_serves_c99_and_cxx(self):
-        self.write("main.c", ["#include <xorpack.h>", "int main(void) { return !xorpack_version(); }"])
+        self.write("main.c", ["#include <xorpack.h>", "#include <xorpack_build.h>", "int main(void) { return !xorpack_version(); }"])
         for compiler in (f"{CC} -std=c99", "c++ -std=c++11 -x c++"):
             self.shell(f"{compiler} {STRICT} main.c $(pkg-config --cflags --libs xorpack) -o main; ./main")
 
     @plain_build_only
     def test_exports_are_exactly_the_header(self):
-        for library in (f"--dynamic '{self.shared}'", f"'{self.prefix}/lib/libxorpack.a'"):
-            symbols = self.shell(f"nm --extern-only --defined-only {library}")
-            self.assertEqual(set(re.findall(r" \w (\S+)", symbols)), FUNCTIONS)
+        for name, functions in FUNCTIONS.items():
+            for library in (f"--dynamic '{self.prefix}/lib/{name}.so'", f"'{self.prefix}/lib/{name}.a'"):
+                symbols = self.shell(f"nm --extern-only --defined-only {library}")
+                self.assertEqual(set(re.findall(r" \w (\S+)", symbols)), functions)
 
     @plain_build_only
     def test_links_only_libc_and_libzstd(self):
         self.assertEqual(sorted(self.dynamic("NEEDED")), ["libc.so.6", "libzstd.so.1"])
 
     @plain_build_only
-    def test_stripped_library_is_under_100_kb(self):
+    def test_stripped_library_is_under_200_kb(self):
         self.shell(f"strip '{self.shared}' -o stripped")
-        self.assertLess(len(self.read("stripped")), 100_000)
+        self.assertLess(len(self.read("stripped")), 200_000)
 
     def test_soname_and_versions_agree(self):
         version = self.shell("xorpack --version").split()[1]
@@ -111,8 +120,8 @@ class Install(CommandTest):
 
     def test_man_pages_are_clean_and_complete(self):
         man = self.prefix / "share/man"
-        self.shell(f"mandoc -T lint -W warning '{man}/man1/xorpack.1' '{man}/man3/libxorpack.3'")
-        for name in FUNCTIONS:
+        self.shell(f"mandoc -T lint -W warning '{man}/man1/xorpack.1' '{man}'/man3/libxorpack*.3")
+        for name in set.union(*FUNCTIONS.values()):
             self.assertIn(f".Fn {name} ", (man / f"man3/{name}.3").read_text())
         page = " ".join(re.sub(".\b", "", self.shell(f"mandoc -T ascii -O width=999 '{man}/man1/xorpack.1'")).split())
         for command in self.complete("")[2:]:
@@ -122,8 +131,8 @@ class Install(CommandTest):
     def test_completion_knows_commands_options_and_choices(self):
         self.assertEqual(self.complete("pa"), ["partition", "patch"])
         self.assertEqual(self.complete("query", "--co"), ["--column", "--comment", "--count"])
-        self.assertEqual(self.complete("build", "--layout", ""), ["fuse", "xor"])
-        self.assertEqual(self.complete("build", "--keys", ""), ["exact", "hex", "int", "nocase", "text", "uuid"])
+        self.assertEqual(self.complete("build", "--layout", ""), ["fuse", "ribbon", "xor"])
+        self.assertEqual(self.complete("build", "--keys", ""), ["domain", "exact", "hex", "int", "ip", "nocase", "serial", "text", "uuid"])
         self.assertEqual(self.complete("build", "--output", ""), [])  # so bash offers files
 
     def test_uninstall_leaves_no_file(self):

@@ -1,0 +1,60 @@
+#include "pipeline/build/forecast.h"
+
+#include "pipeline/build/frame_builder.h"
+#include "pipeline/build/layer.h"
+
+#include <math.h>
+
+/* The keys are not at hand, so their depths are assumed: a name and wildcards of two to four
+ * labels, or every prefix length of IPv4. */
+static unsigned usual_probes(xorpack_key_type type) {
+    return type == XORPACK_KEYS_DOMAIN ? 4 : type == XORPACK_KEYS_IP ? 5 : 1;
+}
+
+static uint64_t threads_memory(const struct workspace *workspace, const struct layer *layer,
+                               const struct recipe *recipe, uint64_t keys) {
+    uint64_t morsel_bits = min_u64(layer->frame_bits, PARTITION_BITS);
+    uint64_t each =
+        walk_worker_memory(frame_builder_memory(layer, recipe, keys),
+                           layer_shards(layer) >> morsel_bits, keys >> layer->shard_bits);
+    return min_u64(workspace->threads, layer_frames(layer)) * (each + APPENDER_MEMORY);
+}
+
+xorpack_status forecast_build(const xorpack_builder *builder, uint64_t keys,
+                              struct forecast *forecast, xorpack_error *error) {
+    const struct workspace *workspace = &builder->workspace;
+    const unsigned probes = usual_probes(builder->options.rule.type);
+    struct recipe recipe = builder->options.recipe;
+    if (builder->options.smallest)
+        return error_set(
+            error, XORPACK_ERROR_ARGUMENT,
+            SETTING_IS("bits", "auto") " follows from the universe, so a count cannot predict it");
+    if (builder->options.wanted_rate > 0)
+        TRY(options_bits_for_rate(&builder->options, keys, probes, &recipe.bits, error));
+
+    struct index index = {.kind = FILE_BUNDLE,
+                          .rule = builder->options.rule,
+                          .layer_count = 1,
+                          .layers = {layer_shape(ROLE_BASE, &recipe, keys)},
+                          .table_size = table_expected_size(&recipe, keys)};
+    const struct layer *layer = index.layers;
+    const uint64_t hashes = 8 * keys;
+    const bool spills = hashes > workspace_store_share(workspace);
+    const double rate = fmin(probes * layer_rate(recipe.bits, keys), 1);
+    *forecast = (struct forecast){
+        .bits = recipe.bits,
+        .probes = probes,
+        .rate = rate,
+        .shards = layer_shards(layer),
+        .bundle = PRELUDE_SIZE + frame_expected_stored_size(layer, keys) + index_tail_size(&index),
+        .edge_memory = index_memory(&index),
+        .bloom = (uint64_t)((double)keys * -log2(rate / probes) / M_LN2 / 8),
+        .build_memory =
+            min_u64(workspace->cap,
+                    PROGRAM_MEMORY + hashes + threads_memory(workspace, layer, &recipe, keys)),
+        .least_memory =
+            layout_least_memory(recipe.layout) + 2 * (index_memory(&index) - index.table_size),
+        .temporary_disk = spills ? hashes : 0,
+    };
+    return XORPACK_OK;
+}
