@@ -1,96 +1,197 @@
 #include "formats/source/chunk.h"
 
-#include "formats/source/text/returns.h"
+#include "formats/source/text/json.h"
+#include "formats/source/text/lookalikes.h"
+#include "formats/source/text/notations.h"
+#include "formats/source/text/table.h"
 
-#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
 
-static void deliver(struct hasher *hasher) {
-    tally_add(&hasher->totals.keys, tally_of(hasher->hashed.hashes, hasher->hashed.count));
-    hasher->sink.take(hasher->sink.context, &hasher->hashed);
+/* Saved hashes are of use only under the rule and seed that made them. */
+static xorpack_status match_saved_rule(const struct opened_file *file, struct key_rule *rule,
+                                       xorpack_error *error) {
+    const struct key_rule *saved = &file->saved.rule;
+    if (saved->type != rule->type)
+        return error_set(
+            error, BAD_INPUT,
+            "%s was saved with " SETTING_IS("keys", "%s") ", not " SETTING_IS("keys", "%s"),
+            file->name.text, key_type_names[saved->type], key_type_names[rule->type]);
+    if (saved->seed != rule->seed)
+        return error_set(error, BAD_INPUT, "%s was saved with another " SETTING("seed"),
+                         file->name.text);
+    if (!rule->digest_length) rule->digest_length = saved->digest_length;
+    if (!saved->digest_length || saved->digest_length == rule->digest_length) return XORPACK_OK;
+    return error_set(error, BAD_INPUT, "%s holds keys of %u hex digits where the set's have %u",
+                     file->name.text, 2 * saved->digest_length, 2 * rule->digest_length);
 }
 
-static xorpack_status hash_records(struct chunk *chunk, struct hasher *hasher,
-                                   xorpack_error *error) {
-    struct hashed_batch *hashed = &hasher->hashed;
-    uint64_t numbers[BATCH_KEYS];
-    bool rejected[BATCH_KEYS], saved = chunk->dialect->format == FORMAT_HASHES;
-    hashed->text = NULL;
-    hashed->numbers = saved ? NULL : numbers;
-    for (size_t at = 0; at < chunk->records.length; at += sizeof numbers) {
-        hashed->count = min_u64(BATCH_KEYS, (chunk->records.length - at) / 8);
-        memcpy(saved ? hashed->hashes : numbers, chunk->records.bytes + at, 8 * hashed->count);
-        if (saved) saved_sums_add(&chunk->saved, hashed->hashes, hashed->count);
-        else if (KERNEL_PICK(key_hash_numbers)(&hasher->totals.rule, numbers, hashed->count,
-                                               hashed->hashes, rejected))
+static xorpack_status read_words(struct chunk_reader *reader, xorpack_error *error) {
+    const struct opened_file *file = reader->chunk->file;
+    struct hasher *hasher = &reader->hasher;
+    bool saved = file->dialect.format == FORMAT_HASHES;
+    if (saved) TRY(match_saved_rule(file, &hasher->totals.rule, error));
+    hasher->totals.depths |= file->saved.depths;
+
+    uint64_t words[BATCH_KEYS];
+    for (struct text rest = reader->chunk->records; rest.length;
+         rest = text_from(rest, sizeof words)) {
+        size_t count = min_u64(BATCH_KEYS, rest.length / sizeof *words), rejected = SIZE_MAX;
+        memcpy(words, rest.bytes, count * sizeof *words);
+        if (saved) saved_sums_add(&reader->saved, words, count);
+        xorpack_status status =
+            saved ? hasher_add_hashes(hasher, words, count, error)
+                  : hasher_add_numbers(hasher, words, count, false, &rejected, error);
+        if (rejected != SIZE_MAX)
             return error_set(error, BAD_INPUT, "%s holds numbers, which are not %s keys",
-                             chunk->name, key_type_names[hasher->totals.rule.type]);
-        if (!saved && !hasher->totals.keys.count)
-            snprintf(hasher->totals.first_key.text, sizeof hasher->totals.first_key.text,
-                     "%" PRIu64, numbers[0]);
-        deliver(hasher);
-    }
-    hashed->numbers = NULL;
-    return XORPACK_OK;
-}
-
-static xorpack_status refuse_at(const struct chunk *chunk, const char *row, const char *problem,
-                                xorpack_error *error) {
-    return refuse_at_row(chunk->name, chunk->records.bytes, chunk->first_line, row, problem, error);
-}
-
-/* Drops blanks and # lines. Any other rejected key cuts the batch short, and is an error. */
-static xorpack_status drop_rejected(const struct chunk *chunk, struct hasher *hasher,
-                                    const bool *rejected, xorpack_error *error) {
-    struct key_batch *keys = &hasher->keys;
-    struct key_rule *rule = &hasher->totals.rule;
-    size_t count = keys->count;
-    keys->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct text key = {keys->keys[i], keys->lengths[i]};
-        uint64_t hash = hasher->hashed.hashes[i];
-        struct key_form form;
-        if (rejected[i] && !rule->digest_length &&
-            key_understand(rule, key, &form) == KEY_WRONG_LENGTH)
-            rule->digest_length = (unsigned)form.text.length;
-        enum key_verdict verdict = rejected[i] ? key_hash(rule, key, &hash) : KEY_OK;
-        if (verdict == KEY_OK) {
-            hasher->hashed.hashes[keys->count] = hash;
-            batch_add(keys, key, keys->rows[i], keys->row_ends[i]);
-        } else if (verdict == KEY_BLANK) hasher->totals.empty++;
-        else if (!text_starts(text_trim(text_between(keys->rows[i], keys->row_ends[i])), TEXT("#")))
-            return refuse_at(chunk, keys->rows[i], key_complaint(rule, key).text, error);
-    }
-    return XORPACK_OK;
-}
-
-xorpack_status chunk_hash(struct chunk *chunk, struct hasher *hasher, xorpack_error *error) {
-    enum format format = chunk->dialect->format;
-    if (dialect_is_binary(chunk->dialect)) return hash_records(chunk, hasher, error);
-    if (chunk->any_return)
-        TRY(returns_refuse_stray(chunk->dialect, chunk->records, chunk->name, chunk->first_line,
-                                 error));
-
-    struct key_batch *keys = &hasher->keys;
-    struct splitter splitter = {chunk->dialect, chunk->records.bytes,
-                                chunk->records.bytes + chunk->records.length, hasher->scratch, ""};
-    hasher->hashed.text = keys;
-    while (splitter.at < splitter.end) {
-        if (format == FORMAT_LINES) KERNEL_PICK(split_lines)(&splitter, keys);
-        else if (format == FORMAT_JSONL) KERNEL_PICK(split_json)(&splitter, keys);
-        else KERNEL_PICK(split_table)(&splitter, keys);
-
-        bool rejected[BATCH_KEYS];
-        xorpack_status status = XORPACK_OK;
-        if (KERNEL_PICK(key_hash_many)(&hasher->totals.rule, keys->keys, keys->lengths, keys->count,
-                                       hasher->hashed.hashes, rejected))
-            status = drop_rejected(chunk, hasher, rejected, error);
-        if (keys->count && !hasher->totals.keys.count)
-            hasher->totals.first_key = key_as_understood(
-                &hasher->totals.rule, (struct text){keys->keys[0], keys->lengths[0]});
-        hasher->hashed.count = keys->count;
-        deliver(hasher);
+                             file->name.text, key_type_names[hasher->totals.rule.type]);
         TRY(status);
-        if (*splitter.problem) return refuse_at(chunk, splitter.at, splitter.problem, error);
     }
     return XORPACK_OK;
+}
+
+static struct place place_of(const struct chunk *chunk, const char *row) {
+    uint64_t line = chunk->first_line + count_lines(text_between(chunk->records.bytes, row));
+    return (struct place){chunk->file->number, line, chunk->file->name.text};
+}
+
+/* Skips a bad row if the user allows one more. A share is checked once the total is known. */
+static xorpack_status take_fault(struct chunk_reader *reader, const struct fault *fault,
+                                 xorpack_error *error) {
+    const struct input_options *options = &reader->rules->input;
+    struct place place = place_of(reader->chunk, fault->row.bytes);
+    const char *ending = "";
+    if (fault->skippable) {
+        /* A stray quote can swallow many rows, and each of them is lost. */
+        bool table = format_is_table(reader->chunk->file->dialect.format);
+        uint64_t rows = table ? max_u64(count_lines(fault->row), 1) : 1;
+        uint64_t so_far = atomic_fetch_add(&reader->rules->bad_rows, rows) + rows;
+        if (so_far <= options->max_bad || options->max_bad_percent > 0) {
+            skipped_add_bad(&reader->skipped, rows, place, fault->row);
+            return XORPACK_OK;
+        }
+        ending = options->max_bad ? ". That is more bad rows than " SETTING("max-bad") " allows"
+                                  : ". To skip a few such rows, add " SETTING_IS("max-bad", "N");
+    }
+    return error_set(error, BAD_INPUT, "%s:%" PRIu64 ": %s%s", place.name, place.line,
+                     fault->problem, ending);
+}
+
+static const char *hint_for(const struct chunk *chunk, struct entry entry) {
+    const struct dialect *dialect = &chunk->file->dialect;
+    if (text_holds(entry.key, TEXT("://")))
+        return ". For whole URLs use " SETTING_IS("keys", "text");
+    if (dialect->format == FORMAT_LINES && text_holds_any(text_trim(entry.key), ",;|\t"))
+        return ". For a table, choose a " SETTING("column");
+    if (dialect->format == FORMAT_LINES && text_holds_any(text_trim(entry.key), " "))
+        return ". For cells between spaces add " SETTING_IS("delimiter",
+                                                            "space") " and a " SETTING("column");
+    bool first = chunk->opens_file && entry.row == chunk->records.bytes;
+    return first && !dialect->header.text.length && dialect->format != FORMAT_JSON
+               ? ". If it is a header, add " SETTING_IS("skip", "1")
+               : "";
+}
+
+static xorpack_status reject_key(struct chunk_reader *reader, struct entry entry,
+                                 xorpack_error *error) {
+    struct fault fault;
+    fault.row = text_between(entry.row, entry.row_end);
+    fault.skippable = true;
+    snprintf(fault.problem, sizeof fault.problem, "%s%s",
+             key_complaint(&reader->hasher.totals.rule, text_trim(entry.key)).text,
+             hint_for(reader->chunk, entry));
+    return take_fault(reader, &fault, error);
+}
+
+static xorpack_status put_key(struct chunk_reader *reader, struct entry entry,
+                              xorpack_error *error) {
+    const struct dialect *dialect = reader->splitter.dialect;
+    enum key_verdict verdict;
+    TRY(hasher_put(&reader->hasher, entry, &verdict, error));
+    if (verdict == KEY_OK) return XORPACK_OK;
+    if (verdict == KEY_BLANK || is_null_notation(dialect, entry.key)) reader->hasher.totals.empty++;
+    else if (is_comment_notation(dialect, text_between(entry.row, entry.row_end)))
+        splitter_omit(&reader->splitter, OMITTED_COMMENT, entry.row);
+    else return reject_key(reader, entry, error);
+    return XORPACK_OK;
+}
+
+/* Gets each key that the rule does not take as it is written. */
+static xorpack_status reinterpret(void *context, struct entry entry, xorpack_error *error) {
+    struct chunk_reader *reader = context;
+    const struct dialect *dialect = reader->splitter.dialect;
+    if (dialect->format != FORMAT_LINES || !dialect_is_typed(dialect))
+        return put_key(reader, entry, error);
+
+    struct notation notation = notation_of_line(dialect, entry.key);
+    if (notation.omitted) splitter_omit(&reader->splitter, notation.why, entry.row);
+    entry.with_subdomains = notation.with_subdomains;
+    while (notation_take_key(&notation, &entry.key)) TRY(put_key(reader, entry, error));
+    return XORPACK_OK;
+}
+
+static const char *end_of_judged_lines(const struct chunk *chunk) {
+    const struct dialect *dialect = &chunk->file->dialect;
+    const char *at = chunk->records.bytes, *end = text_end(chunk->records);
+    if (!dialect->one_word) return at;
+    if (!dialect->questions) return end;
+    for (int line = 0; chunk->opens_file && line < JUDGED_QUESTIONS && at < end; line++)
+        at = next_line(at);
+    return at;
+}
+
+static void start_splitter(struct chunk_reader *reader) {
+    const struct chunk *chunk = reader->chunk;
+    const struct dialect *dialect = &chunk->file->dialect;
+    reader->splitter = (struct splitter){
+        .dialect = dialect,
+        .at = chunk->records.bytes,
+        .end = text_end(chunk->records),
+        .judged_end = end_of_judged_lines(chunk),
+        .has_odd_lines = dialect->format == FORMAT_LINES &&
+                         KERNEL_PICK(may_have_odd_lines)(dialect, chunk->records, chunk->survey),
+        .opens_file = chunk->opens_file,
+        .ends_file = chunk->ends_file,
+        .scratch = reader->scratch,
+    };
+}
+
+static void split_batch(struct splitter *splitter, struct key_batch *batch) {
+    enum format format = splitter->dialect->format;
+    splitter->scratch_used = 0;
+    splitter->fault.row.bytes = NULL;
+    if (format_is_table(format)) KERNEL_PICK(split_table)(splitter, batch);
+    else if (format == FORMAT_JSON) KERNEL_PICK(split_json)(splitter, batch);
+    else KERNEL_PICK(split_lines)(splitter, batch);
+}
+
+static xorpack_status read_text(struct chunk_reader *reader, xorpack_error *error) {
+    struct splitter *splitter = &reader->splitter;
+    struct key_batch *batch = &reader->batch;
+    start_splitter(reader);
+    for (bool first = reader->chunk->opens_file; splitter->at < splitter->end;
+         first &= !batch->count) {
+        size_t rejected;
+        split_batch(splitter, batch);
+        refuse_other_keys(splitter, batch, first);
+        struct key_array keys = {batch->count, batch->keys, batch->lengths, batch->rows,
+                                 batch->row_ends};
+        TRY(hasher_add(&reader->hasher, keys, &rejected, error));
+        if (splitter->fault.row.bytes) TRY(take_fault(reader, &splitter->fault, error));
+    }
+    for (enum omission why = 0; why < OMISSIONS; why++) {
+        const char *row = splitter->first_omitted[why];
+        if (row)
+            skipped_add(&reader->skipped, why, splitter->omitted[why], place_of(reader->chunk, row),
+                        line_at(row));
+    }
+    return XORPACK_OK;
+}
+
+xorpack_status chunk_read(struct chunk_reader *reader, const struct chunk *chunk,
+                          xorpack_error *error) {
+    reader->chunk = chunk;
+    reader->hasher.reinterpret = reinterpret;
+    reader->hasher.context = reader;
+    return file_is_binary(chunk->file) ? read_words(reader, error) : read_text(reader, error);
 }

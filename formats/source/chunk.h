@@ -1,25 +1,29 @@
-/* From one chunk of whole records to hashes. */
+/* From one chunk of whole records to the sink. */
 #pragma once
 
-#include "formats/source/complaint.h"
-#include "formats/source/reader.h"
+#include "formats/source/hasher.h"
+#include "formats/source/opening.h"
 
 struct chunk {
-    const struct dialect *dialect;
-    const char *name;
-    struct text records;
+    const struct opened_file *file; /* NULL if the file had ended */
+    struct text records;            /* TEXT_PADDING zeros follow */
     uint64_t first_line;
-    bool any_return;         /* false if there is no CR to look into */
-    struct saved_sums saved; /* set for saved hashes */
+    struct survey survey;
+    bool opens_file, ends_file;
 };
 
-/* One thread's buffers and totals. */
-struct hasher {
-    struct sink sink;
-    struct reader_totals totals;
-    char *scratch;
-    struct key_batch keys;
-    struct hashed_batch hashed;
+/* What one thread needs for that, and what it has counted. */
+struct chunk_reader {
+    struct reading_rules *rules;
+    struct hasher hasher;
+    struct skipped skipped;
+    struct saved_sums saved; /* of the latest chunk */
+    /* For the chunk at hand: */
+    const struct chunk *chunk;
+    struct splitter splitter;
+    struct key_batch batch;
+    char scratch[SCRATCH_SIZE];
 };
 
-xorpack_status chunk_hash(struct chunk *chunk, struct hasher *hasher, xorpack_error *error);
+xorpack_status chunk_read(struct chunk_reader *reader, const struct chunk *chunk,
+                          xorpack_error *error);

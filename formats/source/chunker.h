@@ -8,37 +8,48 @@
 #include "formats/io/turn.h"
 #include "formats/source/chunk.h"
 
+/* Of a file's records, those that start in this range of its bytes. A file that can only be read
+ * from its start belongs wholly to the range that has byte 0. */
+struct byte_range {
+    uint64_t begin, end;
+};
+
 struct chunker {
-    const struct input_file *file;
-    struct shown name;
+    struct opened_file file;
+    struct byte_range share;
     struct turn turn;
     _Atomic bool positioned; /* chunks can be read ahead of their turn */
     _Atomic bool finished;
     /* Set in the first turn: */
-    int fd;
-    struct stream *stream;
-    struct dialect dialect;
-    struct stat status;
-    uint64_t begin, end;
+    struct byte_range records;
     size_t chunk_size;
     /* Changed in each turn: */
     char *carry;
     size_t carry_size;
     uint64_t next_line, bytes_read;
+    bool at_first_record;
+    bool drained; /* the descriptor was read to its end */
 };
 
 /* A thread's buffer has MAX_LINE bytes for the carry, then room for a chunk and its padding. */
-enum { CHUNK_BUFFER_SIZE = 2 * MAX_LINE + TEXT_PADDING + 1 };
+enum {
+    LARGEST_CHUNK = 512 << 10,
+    CHUNK_BUFFER_SIZE = MAX_LINE + LARGEST_CHUNK + TEXT_PADDING + 64
+};
 
-void chunker_init(struct chunker *chunker, const struct input_file *file);
+/* The most that a chunker holds, without a decompression window. */
+enum { CHUNKER_MEMORY = MAX_LINE + LARGEST_HEAD + MOST_DECODERS * (DECODER_INPUT + (96 << 10)) };
+
+/* What one thread brings to its turn. */
+struct chunk_request {
+    uint64_t ticket; /* they count from 0, and each must be used */
+    struct reading_rules *rules;
+    char *buffer;
+    struct skipped *skipped;    /* gets the lines above the records */
+    _Atomic uint64_t *progress; /* gets the bytes that were read from disk */
+};
+
+/* Before the first call, the caller sets `share` and its part of `file`, and zeroes the rest. */
+xorpack_status chunker_read(struct chunker *chunker, const struct chunk_request *request,
+                            struct chunk *chunk, xorpack_error *error);
 void chunker_close(struct chunker *chunker);
-
-/* Tickets count from 0, and each must be used. The chunk is empty once the file is finished. Adds
- * the bytes that were read from disk to *progress. */
-xorpack_status chunker_read(struct chunker *chunker, uint64_t ticket,
-                            const struct reader_options *options, char *buffer, struct chunk *chunk,
-                            _Atomic uint64_t *progress, xorpack_error *error);
-
-/* Opens the file and finds its dialect. chunker_read does this by itself. */
-xorpack_status chunker_open(struct chunker *chunker, const struct reader_options *options,
-                            char *buffer, xorpack_error *error);

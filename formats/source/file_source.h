@@ -23,6 +23,10 @@ xorpack_status source_of_command(struct source **source, const char *command, co
                                  const char *name, const struct input_options *options,
                                  xorpack_error *error);
 
+/* Cuts one of these sources into chunks of 8 bytes to 512 KiB, in place of the fastest size. Its
+ * keys are the same at any size. */
+void source_set_chunk_size(struct source *source, size_t size);
+
 /* The rest take any kind of source, and find nothing in one that reads no files. */
 
 bool source_reads_file(const struct source *source, const struct stat *file);

@@ -163,7 +163,8 @@ xorpack_status hasher_add(struct hasher *hasher, struct key_array array, size_t 
         /* The keys before a bad one are delivered too, so that a query answers them. */
         xorpack_status status = gather_mixed(hasher, batch, left_over, rejected, error);
         if (*rejected != SIZE_MAX) *rejected += first;
-        xorpack_status delivered = deliver_gathered(hasher, status ? NULL : error);
+        xorpack_error later;
+        xorpack_status delivered = deliver_gathered(hasher, status ? &later : error);
         TRY(status ? status : delivered);
     }
     return XORPACK_OK;

@@ -1,1 +1,1 @@
-COMMAND_LIBS += -lz
+COMMAND_LIBS += -lisal

@@ -1,59 +1,55 @@
-/* How one file is written, found out from its name, its first bytes and the options. */
+/* How one text file is written: what the options say, and what its name and first lines prove. */
 #pragma once
 
-#include "formats/source/saved.h"
-#include "formats/source/stream.h"
 #include "formats/source/text/header.h"
+#include "formats/source/text/options.h"
 
-/* Splitters look at 64 bytes at a time, so this many must be readable after any text they get. */
-enum { TEXT_PADDING = 128 };
+enum { RANGE_DIGITS = 5 }; /* of a Pwned Passwords hash, which the name of its range file holds */
+
+/* Of questions, only so many lines are judged, so that one odd question does not end a stream. */
+enum { JUDGED_QUESTIONS = 100 };
 
 struct dialect {
+    const struct input_options *options;
     enum format format; /* never FORMAT_AUTO */
+    xorpack_key_type type;
+    bool questions;
+    struct syntax syntax;
     bool crlf;          /* lines seem to end in CR LF: only a hint, for speed */
-    bool bare_cr;       /* lines end in CR alone */
+    bool bare_returns;  /* lines end in CR alone */
     bool keeps_returns; /* a CR in the middle of a line is text */
-    struct text comment;
-    bool typed; /* the key rule is one under which a # line cannot be a key */
-    size_t skipped_bytes, skipped_lines; /* a title and a header, or a binary header */
+    size_t body;        /* where the records start in the head */
+    /* Lines: */
+    bool one_word; /* nobody said that lines are keys, so each must look like one */
+    bool adblock;
+    char range[RANGE_DIGITS + 1]; /* empty unless the file is named like a range file */
     /* Tables: */
-    char delimiter;
-    bool quotes;
-    bool doubts_lone_cells; /* rows have several cells, and the user named no delimiter */
-    size_t column;          /* from 0 */
-    size_t width;           /* cells after this many must be empty; 0 for any number */
+    bool doubts_quotes;    /* they are read as text, but may be quoting */
+    bool doubts_one_cell;  /* there seems to be one column, which no header or option proves */
+    bool has_quoted_cells; /* among the first rows */
+    size_t column;         /* from 0 */
+    size_t width;
     struct header header;
-    /* JSON Lines: */
-    const char *field; /* NULL if there must be only one */
-    const char *column_option;
-    struct saved_header saved;
+    /* JSON: */
+    bool array;
 };
 
-static inline bool dialect_is_table(const struct dialect *dialect) {
-    return dialect->format == FORMAT_CSV || dialect->format == FORMAT_TSV;
+static inline bool format_is_table(enum format format) {
+    return format == FORMAT_CSV || format == FORMAT_TSV;
 }
 
-static inline bool dialect_is_binary(const struct dialect *dialect) {
-    return dialect->format >= FORMAT_U64LE;
+/* Under such a rule nothing else can be mistaken for a key. */
+static inline bool dialect_is_typed(const struct dialect *dialect) {
+    return !key_type_is_text(dialect->type);
 }
 
-/* Puts on *stream the decoders that it needs, and takes nothing from it. `scratch` has room for
- * STREAM_LOOKAHEAD + TEXT_PADDING bytes. Free the dialect whatever the status. */
-xorpack_status dialect_detect(struct dialect *dialect, struct stream **stream, const char *path,
-                              const struct input_options *options, xorpack_key_type type,
-                              int window_log, char *scratch, xorpack_error *error);
-void dialect_free(struct dialect *dialect);
-
-/* Finds a table's delimiter, header and column. `head` is whole lines. */
-xorpack_status table_detect(struct dialect *dialect, struct text head, const char *name,
-                            const struct input_options *options, xorpack_error *error);
-
-static inline bool text_starts(struct text text, struct text prefix) {
-    return text.length >= prefix.length && !memcmp(text.bytes, prefix.bytes, prefix.length);
+/* Under these rules keys are read as words, unless a format is named. */
+static inline bool dialect_wants_words(const struct dialect *dialect) {
+    return dialect->type == XORPACK_KEYS_TEXT || dialect->type == XORPACK_KEYS_NOCASE;
 }
 
-#define TEXT(literal) ((struct text){literal, sizeof(literal) - 1})
-
-static inline struct text text_between(const char *first, const char *end) {
-    return (struct text){first, (size_t)(end - first)};
+/* Whether any newline ends a record, so that reading can start in the middle of the file. */
+static inline bool dialect_is_by_lines(const struct dialect *dialect) {
+    bool hides_newlines = dialect->syntax.quotes || dialect->syntax.escapes;
+    return !dialect->array && !(format_is_table(dialect->format) && hides_newlines);
 }

@@ -1,20 +1,17 @@
 /* A table's header, kept so as to know it again where files were joined. */
 #pragma once
 
-#include "formats/keys/rule.h"
+#include "formats/source/text/row.h"
 
 struct header {
-    struct text text;          /* our own copy, padded; empty if no row is taken for a repeat */
+    size_t offset;             /* in the head */
+    struct text text;          /* our own copy, with its newline; empty if there is no header */
     uint64_t name_lengths[32]; /* by a name's first letter, a bit for its length */
 };
 
-struct dialect;
-
-/* In any letter case. */
-bool header_name_is(struct text cell, struct text name);
-
 /* Returns false if memory ran out. */
-bool header_keep(struct dialect *dialect, struct text row);
+bool header_keep(struct header *header, const struct syntax *syntax, struct text row);
+void header_free(struct header *header);
 
 /* False for nearly every key, so that few rows need header_compare. */
 static inline bool header_may_name(const struct header *header, struct text cell) {
@@ -23,7 +20,7 @@ static inline bool header_may_name(const struct header *header, struct text cell
 
 enum header_likeness { HEADER_UNLIKE, HEADER_REPEATED, HEADER_REORDERED };
 
-/* For a well-formed row with its newline, and the cell in its key column. It is like the header if
- * it holds two or more of the header's names, no more often than that does, and nothing else. */
-enum header_likeness header_compare(const struct dialect *dialect, struct text row,
-                                    struct text key);
+/* A well-formed row is like the header if it holds two or more of the header's names, no more often
+ * than that does, and nothing else. `name` is that of the keys' column. */
+enum header_likeness header_compare(const struct header *header, const struct syntax *syntax,
+                                    const struct row *row, struct text name);

@@ -1,200 +1,329 @@
-/* One top-level field from each line of JSON. Numbers are taken as written, so large ones stay
- * exact. Other fields are skipped: only that their strings and brackets close is checked. */
-#include "formats/keys/spelling.h"
-#include "formats/source/text/cell.h"
-#include "formats/source/text/split.h"
+#include "formats/source/text/json.h"
+#include "formats/source/text/json_string.h"
+#include "formats/source/text/notations.h"
+#include "shard/cpu/simd.h"
 
-#include <strings.h>
+enum { DEEPEST = 256 };
 
 struct value {
     struct text text; /* a string's is without its quotes */
-    enum { VALUE_NONE, VALUE_PLAIN, VALUE_ESCAPED, VALUE_NULL, VALUE_NESTED } kind;
+    enum { VALUE_PLAIN, VALUE_ESCAPED, VALUE_NULL, VALUE_NESTED } kind;
 };
 
-ALWAYS_INLINE struct marks string_marks(const char *at) {
-    struct marks marks = {at, 0, '"', '\\', '\\'};
-    marks_load(&marks, at);
-    return marks;
+struct scanner {
+    /* Where the bytes that interrupt a string stand in the 64 from `base`. A vector compare takes
+     * long to come back, so one serves for several strings. */
+    const char *base;
+    uint64_t stops;
+    bool spans_lines;
+};
+
+ALWAYS_INLINE void load_stops(struct scanner *scanner, const char *at) {
+    uint8_t plain[64];
+    for (size_t i = 0; i < 64; i++) /* as signed bytes, those outside ASCII are below ' ' too */
+        plain[i] = ((int8_t)at[i] >= ' ') & (at[i] != '"') & (at[i] != '\\') ? 0xff : 0;
+    scanner->base = at;
+    scanner->stops = simd_match(plain, 0);
 }
 
-/* Each of these returns where the thing ends, or NULL if it is malformed. */
+ALWAYS_INLINE struct scanner scanner_at(const char *at, bool spans_lines) {
+    struct scanner scanner = {.spans_lines = spans_lines};
+    load_stops(&scanner, at);
+    return scanner;
+}
 
-ALWAYS_INLINE const char *read_string(struct marks *marks, const char *at, struct value *value) {
-    const char *first = ++at;
+/* The first stop from `at` on. No call may go back before an earlier one. */
+ALWAYS_INLINE const char *next_stop(struct scanner *scanner, const char *at) {
+    size_t offset = (size_t)(at - scanner->base);
+    uint64_t ahead = offset < 64 ? scanner->stops >> offset : 0;
+    while (UNLIKELY(!ahead)) {
+        if (offset < 64) at = scanner->base + 64;
+        load_stops(scanner, at);
+        ahead = scanner->stops;
+        offset = 0;
+    }
+    return at + __builtin_ctzll(ahead);
+}
+
+ALWAYS_INLINE const char *skip_space(const struct scanner *scanner, const char *at) {
+    while (UNLIKELY((uint8_t)*at <= ' ') &&
+           (is_blank(*at) || *at == '\r' || (*at == '\n' && scanner->spans_lines)))
+        at++;
+    return at;
+}
+
+/* Each of the readers below returns where its thing ends, or NULL if that is malformed. */
+
+ALWAYS_INLINE const char *read_string(struct scanner *scanner, const char *at,
+                                      struct value *value) {
+    const char *first = at + 1;
     value->kind = VALUE_PLAIN;
-    for (; UNLIKELY(*(at = marks_next(marks, at)) != '"'); at += 2) {
-        if (at[0] == '\n' || at[1] == '\n') return NULL;
-        value->kind = VALUE_ESCAPED;
+    for (at = next_stop(scanner, first); UNLIKELY(*at != '"'); at = next_stop(scanner, at)) {
+        if (*at == '\\') value->kind = VALUE_ESCAPED;
+        at = json_skip_character(at);
+        if (!at) return NULL;
     }
     value->text = text_between(first, at);
     return at + 1;
 }
 
-static const char *skip_nested(const char *at) {
-    struct marks own = string_marks(at), *marks = &own;
-    struct value ignored;
-    for (size_t depth = 0; at && *at != '\n';) {
-        depth += *at == '{' || *at == '[';
-        if ((*at == '}' || *at == ']') && !--depth) return at + 1;
-        at = *at == '"' ? read_string(marks, at, &ignored) : at + 1;
+/* One or more, eight at a time. */
+ALWAYS_INLINE const char *read_digits(const char *at) {
+    const uint64_t ones = 0x0101010101010101;
+    if (!is_digit(*at)) return NULL;
+    for (;; at += 8) {
+        uint64_t values = load_le(at, 8) ^ '0' * ones;
+        uint64_t others = (values | (values + 6 * ones)) & 0xf0 * ones;
+        if (others) return at + __builtin_ctzll(others) / 8;
     }
-    return NULL;
 }
 
-ALWAYS_INLINE const char *read_value(struct marks *marks, const char *at, struct value *value) {
-    if (*at == '"') return read_string(marks, at, value);
-    if (UNLIKELY(*at == '{' || *at == '[')) return value->kind = VALUE_NESTED, skip_nested(at);
-    const char *end = find_any(at, ',', '}', '\n');
-    while (UNLIKELY(end > at && (uint8_t)end[-1] <= ' ')) end--;
-    *value = (struct value){text_between(at, end), VALUE_PLAIN};
-    if ((uint8_t)(at[*at == '-'] - '0') < 10) return end;
-    if (end - at == 4 && !memcmp(at, "null", 4)) return value->kind = VALUE_NULL, end;
-    static const char *const words[] = {"true", "false", "NaN", "Infinity", "-Infinity"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (value->text.length == strlen(words[i]) && !memcmp(at, words[i], value->text.length))
-            return end;
-    return NULL;
-}
-
-static const char *read_code_unit(const char *at, const char *end, uint32_t *unit) {
-    uint8_t bytes[8];
-    if (end - at < 6 || at[0] != '\\' || at[1] != 'u' ||
-        !hex_decode((struct text){at + 2, 4}, bytes))
-        return NULL;
-    *unit = (uint32_t)bytes[0] << 8 | bytes[1];
-    return at + 6;
-}
-
-static const char *unescape_character(const char *at, const char *end, char **out) {
-    uint32_t code, low;
-    if (!(at = read_code_unit(at, end, &code)) || code >> 10 == 0xdc00 >> 10) return NULL;
-    if (code >> 10 == 0xd800 >> 10) {
-        if (!(at = read_code_unit(at, end, &low)) || low >> 10 != 0xdc00 >> 10) return NULL;
-        code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
-    }
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *(*out)++ = (char)(more ? 0xff80u >> more | code >> 6 * more : code);
-    while (more--) *(*out)++ = (char)(0x80 | (code >> 6 * more & 0x3f));
+ALWAYS_INLINE const char *read_number(const char *at) {
+    at += *at == '-';
+    at = *at == '0' ? at + 1 : read_digits(at);
+    if (at && *at == '.') at = read_digits(at + 1);
+    if (at && UNLIKELY((*at | 0x20) == 'e'))
+        at = read_digits(at + 1 + (at[1] == '+' || at[1] == '-'));
     return at;
 }
 
-static bool unescape(struct value *value, char *out) {
-    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    const char *at = value->text.bytes, *end = at + value->text.length, *letter;
-    value->text.bytes = out;
-    while (at && at < end)
-        if (*at != '\\') *out++ = *at++;
-        else if ((letter = memchr(letters, at[1], sizeof letters - 1)))
-            *out++ = meanings[letter - letters], at += 2;
-        else at = unescape_character(at, end, &out);
-    value->text.length = (size_t)(out - value->text.bytes);
-    return at;
+static const char *skip_nested(const char *at, bool spans_lines, int depth);
+
+ALWAYS_INLINE const char *read_value(struct scanner *scanner, const char *at, int depth,
+                                     struct value *value) {
+    if (*at == '"') return read_string(scanner, at, value);
+    const char *end;
+    value->kind = VALUE_PLAIN;
+    if (*at <= '9') end = read_number(at);
+    else if (*at == '{' || *at == '[') {
+        value->kind = VALUE_NESTED;
+        end = skip_nested(at, scanner->spans_lines, depth + 1);
+    } else if (!memcmp(at, "null", 4)) {
+        value->kind = VALUE_NULL;
+        end = at + 4;
+    } else end = !memcmp(at, "true", 4) ? at + 4 : !memcmp(at, "false", 5) ? at + 5 : NULL;
+    value->text = text_between(at, end ? end : at);
+    return end;
 }
 
-ALWAYS_INLINE const char *skip_space(const char *at) {
-    return UNLIKELY((uint8_t)*at <= ' ') ? skip_blanks(at, 0) : at;
-}
-
-/* Reads `"name": value` and the space around it. The name may be unescaped into `scratch`. */
-ALWAYS_INLINE const char *read_member(struct marks *marks, const char *at, char *scratch,
+/* Reads `"name": value` and the space around it. */
+ALWAYS_INLINE const char *read_member(struct scanner *scanner, const char *at, int depth,
                                       struct value *name, struct value *value) {
-    at = skip_space(at);
-    if (*at != '"' || !(at = read_string(marks, at, name)) || *(at = skip_space(at)) != ':')
-        return NULL;
-    if (UNLIKELY(name->kind == VALUE_ESCAPED) && !unescape(name, scratch)) return NULL;
-    at = read_value(marks, skip_space(at + 1), value);
-    return at ? skip_space(at) : NULL;
+    at = skip_space(scanner, at);
+    at = *at == '"' ? read_string(scanner, at, name) : NULL;
+    if (!at) return NULL;
+    at = skip_space(scanner, at);
+    at = *at == ':' ? read_value(scanner, skip_space(scanner, at + 1), depth, value) : NULL;
+    return at ? skip_space(scanner, at) : NULL;
 }
 
-/* A field of exactly that name wins over one in another case. With no name, every field matches. */
-ALWAYS_INLINE const char *read_object(struct marks *marks, const char *at, struct text field,
-                                      char *scratch, struct value *key, size_t *matches) {
-    bool exact_found = false;
-    if (*skip_space(at + 1) == '}') return skip_space(at + 1) + 1;
+static const char *skip_nested(const char *at, bool spans_lines, int depth) {
+    struct scanner scanner = scanner_at(at, spans_lines);
+    const char closer = *at == '{' ? '}' : ']';
+    if (depth > DEEPEST) return NULL;
+    if (*skip_space(&scanner, at + 1) == closer) return skip_space(&scanner, at + 1) + 1;
     do {
-        struct value name, value = {0};
-        if (!(at = read_member(marks, at + 1, scratch, &name, &value))) return NULL;
-        if (field.bytes &&
-            (name.text.length != field.length || (*name.text.bytes ^ *field.bytes) & ~0x20))
-            continue;
-        bool exact = !field.bytes || !memcmp(name.text.bytes, field.bytes, field.length);
-        if (!exact && (exact_found || strncasecmp(name.text.bytes, field.bytes, field.length) != 0))
-            continue;
-        *matches = exact > exact_found ? 1 : *matches + 1;
+        struct value name, value;
+        at = closer == '}' ? read_member(&scanner, at + 1, depth, &name, &value)
+                           : read_value(&scanner, skip_space(&scanner, at + 1), depth, &value);
+        if (!at) return NULL;
+        at = skip_space(&scanner, at);
+    } while (*at == ',');
+    return *at == closer ? at + 1 : NULL;
+}
+
+/* One line, or one element of the array. */
+struct record {
+    struct value key;
+    size_t matches; /* how many values could be the key */
+};
+
+/* A field of exactly that name wins over one in another letter case. */
+ALWAYS_INLINE const char *read_object(struct scanner *scanner, const char *at, struct text field,
+                                      struct record *record) {
+    enum { LONGEST_ESCAPED_NAME = 6 * sizeof((struct input_options *)0)->column };
+    bool exact_found = false;
+    if (*skip_space(scanner, at + 1) == '}') return skip_space(scanner, at + 1) + 1;
+    do {
+        struct value name, value;
+        char room[LONGEST_ESCAPED_NAME];
+        at = read_member(scanner, at + 1, 0, &name, &value);
+        if (!at) return NULL;
+        if (UNLIKELY(name.kind == VALUE_ESCAPED) && name.text.length <= sizeof room)
+            name.text = json_unescape(name.text, room);
+        if (name.text.length != field.length || (*name.text.bytes ^ *field.bytes) & ~0x20) continue;
+        bool exact = text_is(name.text, field);
+        if (!exact && (exact_found || !text_is_in_any_case(name.text, field))) continue;
+        record->matches = exact && !exact_found ? 1 : record->matches + 1;
+        record->key = value;
         exact_found = exact;
-        *key = value;
     } while (*at == ',');
     return *at == '}' ? at + 1 : NULL;
 }
 
-static struct shown list_fields(const char *at, char *scratch) {
-    char names[sizeof(struct shown)];
+ALWAYS_INLINE const char *read_record(struct scanner *scanner, const char *at, struct text field,
+                                      struct record *record) {
+    record->matches = 0;
+    if (*at == '{') return read_object(scanner, at, field, record);
+    at = read_value(scanner, at, 0, &record->key);
+    record->matches = !field.length || (at && record->key.kind == VALUE_NULL);
+    return at;
+}
+
+static struct shown list_fields(const char *at) {
+    char names[sizeof(struct shown) / 2];
     size_t length = 0;
-    struct marks own = string_marks(at), *marks = &own;
-    for (struct value name, value;
-         *at != '}' && (at = read_member(marks, at + 1, scratch, &name, &value));) {
-        size_t some = min_u64(name.text.length, 60);
-        if (length + some + 2 > sizeof names) break;
-        if (length) names[length++] = ',', names[length++] = ' ';
-        memcpy(names + length, name.text.bytes, some);
-        length += some;
+    struct scanner scanner = scanner_at(at, true);
+    struct value name, value;
+    while (*at != '}' && (at = read_member(&scanner, at + 1, 0, &name, &value))) {
+        size_t some = min_u64(name.text.length, 60), comma = length ? 2 : 0;
+        if (length + comma + some > sizeof names) break;
+        memcpy(mempcpy(names + length, ", ", comma), name.text.bytes, some);
+        length += comma + some;
     }
     return show_bytes(names, length);
 }
 
-static void refuse_line(struct splitter *splitter, const char *object, bool well_formed,
-                        size_t matches, char *scratch) {
+/* For a well-formed value that does not hold one key. */
+static bool reject_record(struct splitter *splitter, struct text text,
+                          const struct record *record) {
+    struct shown field = show(splitter->dialect->options->column);
+    if (record->matches == 1)
+        return splitter_reject(splitter, text,
+                               "'%s' is an object or an array, not a key; extract the keys into "
+                               "a list or an array of their own",
+                               show_briefly(record->key.text).text);
+    if (*text.bytes != '{')
+        return splitter_reject(splitter, text, "'%s' is no object, so it has no " SETTING("column"),
+                               show_briefly(text).text);
+    if (!*field.text)
+        return splitter_stop(splitter, text,
+                             "choose one of its fields with " SETTING("column") ": %s",
+                             list_fields(text.bytes).text);
+    return splitter_reject(splitter, text, "%s field '%.80s' for " SETTING("column") " among: %s",
+                           record->matches ? "more than one" : "no", field.text,
+                           list_fields(text.bytes).text);
+}
+
+/* `text` is a well-formed value, and `row` all that is printed for it. */
+ALWAYS_INLINE void add_record(struct splitter *splitter, struct key_batch *batch, struct text text,
+                              struct text row, const struct record *record) {
+    if (UNLIKELY(record->matches != 1 || record->key.kind == VALUE_NESTED)) {
+        reject_record(splitter, text, record);
+        return;
+    }
+    struct text key = record->key.text;
+    if (UNLIKELY(key.length > MAX_LINE)) {
+        splitter_stop(splitter, text, "a key is longer than 1 MiB");
+        return;
+    }
+    if (record->key.kind == VALUE_NULL) key.length = 0;
+    if (UNLIKELY(record->key.kind == VALUE_ESCAPED)) {
+        key = json_unescape(key, splitter_room(splitter));
+        splitter->scratch_used += key.length;
+    }
+    batch_add(batch, key, row.bytes, text_end(row));
+}
+
+static void read_other_line(struct splitter *splitter, struct key_batch *batch, struct text line) {
     const struct dialect *dialect = splitter->dialect;
-    if (*object == '[')
-        splitter_refuse(splitter,
-                        "a JSON array, not an object a line; convert it: jq -c '.[]' FILE");
-    else if (!well_formed && *object != '{')
-        splitter_refuse(
-            splitter,
-            "'%.60s' is not a JSON object; remove the line, or skip such lines with --comment",
-            show_bytes(object, (size_t)(find_newline(object) - object)).text);
-    else if (!well_formed)
-        splitter_refuse(
-            splitter,
-            "broken JSON: a stray comma or quote, a bad escape, or an object that does not "
-            "end with its line; mend it, or if the file is indented convert it: jq -c . FILE");
-    else if (matches == 1)
-        splitter_refuse(splitter,
-                        "the field holds an object or array, not a key; flatten it with jq -r");
-    else if (!dialect->field)
-        splitter_refuse(splitter, "choose one of its fields with %s NAME: %s",
-                        dialect->column_option, list_fields(object, scratch).text);
+    if (!text_trim(line).length) batch_add(batch, text_first(line, 0), line.bytes, text_end(line));
+    else if (row_is_comment(&dialect->syntax, line.bytes) || is_comment_notation(dialect, line))
+        splitter_omit_comment(splitter, line);
+    else if (text_is(text_trim(line), TEXT("{")))
+        splitter_stop(splitter, line,
+                      "an object that goes on for several lines; write one value a line, or "
+                      "extract an array of them");
+    else splitter_reject(splitter, line, "'%s' is not one JSON value", show_briefly(line).text);
+}
+
+ALWAYS_INLINE void read_line(struct splitter *splitter, struct key_batch *batch,
+                             struct text field) {
+    const char *row = splitter->at, *first = skip_bom(row);
+    struct scanner scanner = scanner_at(first, false);
+    struct record record;
+    first = skip_space(&scanner, first);
+    const char *end = read_record(&scanner, first, field, &record);
+    if (end) end = skip_space(&scanner, end);
+    if (UNLIKELY(!end || *end != '\n')) {
+        splitter->at = next_line(row);
+        read_other_line(splitter, batch, line_at(row));
+        return;
+    }
+    splitter->at = end + 1;
+    add_record(splitter, batch, text_between(first, end), text_between(row, end), &record);
+}
+
+/* Whether the bracket at `at` closes the array, with nothing but space after it. */
+static bool closes_array(const struct splitter *splitter, const char *at) {
+    struct scanner scanner = {.spans_lines = true};
+    return *at == ']' && splitter->ends_file && skip_space(&scanner, at + 1) == splitter->end;
+}
+
+static void stop_in_array(struct splitter *splitter, const char *first, const char *after) {
+    struct text rest = text_between(first, splitter->end);
+    if (first == splitter->end || after == splitter->end)
+        splitter_stop(splitter, text_first(rest, 0), "the JSON array is cut short");
+    else if (after && *after == ']')
+        splitter_stop(splitter, text_between(after, splitter->end),
+                      "text follows the JSON array; a file holds one array, or one object a line");
     else
-        splitter_refuse(splitter, "%s field '%.80s'; mend the line, or give %s one of: %s",
-                        matches ? "more than one" : "no", show(dialect->field).text,
-                        dialect->column_option, list_fields(object, scratch).text);
+        splitter_stop(splitter, rest, "'%s' is not a JSON value followed by ',' or ']'",
+                      show_briefly(text_first(rest, 200)).text);
+}
+
+ALWAYS_INLINE void read_element(struct splitter *splitter, struct key_batch *batch,
+                                struct text field) {
+    struct scanner scanner = scanner_at(splitter->at, true);
+    struct record record;
+    const char *first = skip_space(&scanner, splitter->at);
+    bool is_first = splitter->opens_file;
+    splitter->opens_file = false;
+    if (UNLIKELY(is_first) && closes_array(splitter, first)) {
+        splitter->at = splitter->end;
+        return;
+    }
+    const char *end = read_record(&scanner, first, field, &record);
+    const char *after = end ? skip_space(&scanner, end) : NULL;
+    if (UNLIKELY(!after || (*after != ',' && !closes_array(splitter, after)))) {
+        stop_in_array(splitter, first, after);
+        return;
+    }
+    splitter->at = *after == ',' ? after + 1 : splitter->end;
+    add_record(splitter, batch, text_between(first, end), text_between(first, end), &record);
 }
 
 void KERNEL(split_json)(struct splitter *splitter, struct key_batch *restrict batch) {
-    const struct dialect *dialect = splitter->dialect;
-    const struct text field = text_of(dialect->field);
-    char *scratch = splitter->scratch;
-    for (batch->count = 0; splitter->at < splitter->end && batch->count < BATCH_KEYS;) {
-        const char *row = splitter->at, *first = skip_space(skip_bom(row)), *at = NULL;
-        struct marks marks = string_marks(first);
-        struct value key = {0};
-        size_t matches = 0;
-        if (*first == '{') at = read_object(&marks, first, field, scratch, &key, &matches);
-        else if (!text_trim(text_between(row, find_newline(row))).length ||
-                 row_is_comment(dialect, row) || (dialect->typed && *first == '#')) {
-            splitter->at = find_newline(row) + 1;
-            continue;
-        } else if (!field.bytes && *first != '[') at = read_value(&marks, first, &key), matches = 1;
-
-        bool well_formed = at && *(at = skip_space(at)) == '\n' &&
-                           (key.kind != VALUE_ESCAPED || unescape(&key, scratch));
-        if (UNLIKELY(!well_formed || matches != 1 || key.kind == VALUE_NESTED)) {
-            refuse_line(splitter, first, well_formed, matches, scratch);
-            return;
-        }
-        if (key.kind == VALUE_ESCAPED) scratch += key.text.length;
-        if (key.kind == VALUE_NULL) key.text.length = 0;
-        batch_add(batch, key.text, row, at);
-        splitter->at = at + 1;
+    const struct text field = text_of(splitter->dialect->options->column);
+    const bool array = splitter->dialect->array;
+    batch->count = 0;
+    while (splitter->at < splitter->end && batch->count < SPLIT_KEYS &&
+           !splitter_must_pause(splitter)) {
+        if (array) read_element(splitter, batch, field);
+        else read_line(splitter, batch, field);
     }
+}
+
+size_t KERNEL(whole_elements)(struct text text) {
+    size_t whole = 0, depth = 0, escaped = SIZE_MAX;
+    bool in_string = false;
+    for (size_t block = 0; block < text.length; block += 64) {
+        const char *at = text.bytes + block;
+        uint64_t marks = simd_match(at, '"') | simd_match(at, '\\') | simd_match(at, ',') |
+                         simd_match(at, '[') | simd_match(at, ']') | simd_match(at, '{') |
+                         simd_match(at, '}');
+        for (; marks; marks &= marks - 1) {
+            size_t place = block + (size_t)__builtin_ctzll(marks);
+            if (place >= text.length) break;
+            char mark = text.bytes[place];
+            if (place == escaped) continue;
+            if (mark == '"') in_string = !in_string;
+            else if (mark == '\\') escaped = place + 1;
+            else if (in_string) continue;
+            else if (mark == ',') whole = depth ? whole : place + 1;
+            else if (mark == '[' || mark == '{') depth++;
+            else if (!depth--) return whole;
+        }
+    }
+    return whole;
 }

@@ -1,65 +1,92 @@
-/* Splitters: from whole records to batches of keys. Each takes text that ends in a newline,
- * followed by TEXT_PADDING bytes with no newline among them. */
+/* Splitters: from whole records to batches of keys. Each record gives a key, is counted as omitted,
+ * or is a fault. */
 #pragma once
 
 #include "formats/source/text/dialect.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
-enum { BATCH_KEYS = 1024 };
+enum { SPLIT_KEYS = 1024 };
 
 struct key_batch {
     size_t count;
-    const char *keys[BATCH_KEYS];
-    size_t lengths[BATCH_KEYS];
-    const char *rows[BATCH_KEYS];     /* where each key's record starts... */
-    const char *row_ends[BATCH_KEYS]; /* ...and the newline that ends it */
+    const char *keys[SPLIT_KEYS];
+    size_t lengths[SPLIT_KEYS];
+    const char *rows[SPLIT_KEYS], *row_ends[SPLIT_KEYS]; /* each key's record, less its newline */
 };
-
-struct splitter {
-    const struct dialect *dialect;
-    const char *at, *end; /* what is left */
-    char *scratch;        /* for unescaped keys: as large as the text */
-    char problem[600];    /* set when the record at `at` is bad; the batch holds those before it */
-};
-
-#define splitter_refuse(splitter, ...)                                                             \
-    (void)snprintf((splitter)->problem, sizeof(splitter)->problem, __VA_ARGS__)
-
-KERNEL_DECLARE(void, split_lines, struct splitter *splitter, struct key_batch *batch);
-KERNEL_DECLARE(void, split_table, struct splitter *splitter, struct key_batch *batch);
-KERNEL_DECLARE(void, split_json, struct splitter *splitter, struct key_batch *batch);
-
-struct line_ends {
-    size_t newlines;
-    bool any_return;
-};
-KERNEL_DECLARE(struct line_ends, survey_line_ends, struct text text);
-
-static inline size_t count_lines(struct text text) {
-    return KERNEL_PICK(survey_line_ends)(text).newlines;
-}
-
-/* An error that names the line of `row`, in text that starts at `first` on line `first_line`. */
-static inline xorpack_status refuse_at_row(const char *name, const char *first, uint64_t first_line,
-                                           const char *row, const char *problem,
-                                           xorpack_error *error) {
-    uint64_t line = first_line + count_lines(text_between(first, row));
-    return error_set(error, BAD_INPUT, "%s:%" PRIu64 ": %s", name, line, problem);
-}
-
-/* These two take any text with TEXT_PADDING readable bytes after it. The first is false if every CR
- * has a newline after it. */
-KERNEL_DECLARE(bool, has_lone_return, struct text text);
-
-/* The length of the whole records that the text starts with. */
-KERNEL_DECLARE(size_t, whole_records, const struct dialect *dialect, struct text text);
 
 static inline void batch_add(struct key_batch *batch, struct text key, const char *row,
                              const char *row_end) {
-    batch->keys[batch->count] = key.bytes;
-    batch->lengths[batch->count] = key.length;
-    batch->rows[batch->count] = row;
-    batch->row_ends[batch->count++] = row_end;
+    size_t i = batch->count++;
+    batch->keys[i] = key.bytes;
+    batch->lengths[i] = key.length;
+    batch->rows[i] = row;
+    batch->row_ends[i] = row_end;
 }
+
+/* Why a line holds no key. */
+enum omission {
+    OMITTED_TITLE,
+    OMITTED_HEADER,
+    OMITTED_COMMENT,
+    OMITTED_OWN_NAME,
+    OMITTED_RULE,
+    OMITTED_RARE,
+    OMISSIONS
+};
+
+/* A record that cannot be read. */
+struct fault {
+    struct text row; /* its bytes are NULL while there is no fault */
+    bool skippable;  /* it is just bad. Otherwise it casts doubt on how the whole file is read. */
+    char problem[600];
+};
+
+/* What one pass over a text shows. */
+struct survey {
+    size_t newlines;
+    bool any_return;
+    bool any_odd_byte; /* one that a plain word does not hold, other than CR and LF */
+};
+
+/* A batch ends once its decoded keys take this much, and one more may take MAX_LINE. */
+enum { DECODED_BATCH = 64 << 10, SCRATCH_SIZE = DECODED_BATCH + MAX_LINE + 1 };
+
+struct splitter {
+    const struct dialect *dialect;
+    /* What is left. It ends in a newline or, in a JSON array, a comma. TEXT_PADDING zeros follow.
+     */
+    const char *at, *end;
+    const char *judged_end; /* the lines before this must be words */
+    bool has_odd_lines;
+    bool opens_file, ends_file;
+    char *scratch; /* SCRATCH_SIZE bytes for decoded keys */
+    size_t scratch_used;
+    uint64_t omitted[OMISSIONS];
+    const char *first_omitted[OMISSIONS];
+    struct fault fault; /* it ends a batch, and `at` is after its record */
+};
+
+static inline char *splitter_room(const struct splitter *splitter) {
+    return splitter->scratch + splitter->scratch_used;
+}
+
+static inline bool splitter_must_pause(const struct splitter *splitter) {
+    return splitter->fault.row.bytes || splitter->scratch_used >= DECODED_BATCH;
+}
+
+static inline void splitter_omit(struct splitter *splitter, enum omission why, const char *row) {
+    if (!splitter->omitted[why]++ || row < splitter->first_omitted[why])
+        splitter->first_omitted[why] = row;
+}
+
+/* These set the fault. They return false, for callers that return whether there is a key. */
+PRINTF_LIKE(3) bool splitter_reject(struct splitter *splitter, struct text row, const char *, ...);
+PRINTF_LIKE(3) bool splitter_stop(struct splitter *splitter, struct text row, const char *, ...);
+bool splitter_stop_at_return(struct splitter *splitter, struct text row);
+bool splitter_stop_at_backslash(struct splitter *splitter, struct text row);
+
+/* Counts a comment, unless a CR in it may have ended a line. Returns false. */
+bool splitter_omit_comment(struct splitter *splitter, struct text line);
+
+/* Decodes a cell into the scratch, or sets the fault. */
+bool splitter_decode(struct splitter *splitter, const struct syntax *syntax, struct text row,
+                     struct cell cell, struct text *key);

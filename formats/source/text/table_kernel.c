@@ -1,167 +1,164 @@
-#include "formats/source/text/cell.h"
-#include "formats/source/text/split.h"
+#include "formats/source/text/odd_row.h"
+#include "formats/source/text/table.h"
+#include "shard/cpu/simd.h"
 
-struct parsed_row {
-    struct cell key;
-    size_t cells;
-    bool too_wide;
-    enum cell_end ending;
+/* One bit for each of 64 bytes. The first two hold only before the first irregular byte. */
+struct block {
+    uint64_t row_ends, cell_ends;
+    uint64_t irregular; /* its row needs the full grammar */
+    uint64_t encoded;   /* so does its row, if this is in the key */
 };
 
-ALWAYS_INLINE struct parsed_row parse_row(const struct dialect *dialect, const char **at,
-                                          const char *end) {
-    struct parsed_row row = {0};
-    struct cells cells = cells_of_row(dialect, skip_bom(*at), end);
-    for (; row.ending == CELL_MORE; row.cells++) {
-        struct cell cell = {.text.bytes = *at};
-        row.ending = cell_next(&cells, &cell);
-        if (row.cells == dialect->column) row.key = cell;
-        if (UNLIKELY(row.cells > dialect->width - 1))
-            row.too_wide |= text_trim(cell.text).length > 0;
-    }
-    *at = cells.at;
-    return row;
+/* What the last byte of a block says of the first of the next: each is 0 or 1. */
+struct carry {
+    uint64_t in_quotes, after_separator, after_closing, after_backslash, after_space;
+};
+
+#define ROW_START ((struct carry){.after_separator = 1})
+
+/* The mask, moved on by one byte. */
+ALWAYS_INLINE uint64_t following(uint64_t mask, uint64_t *carry) {
+    uint64_t moved = mask << 1 | *carry;
+    *carry = mask >> 63;
+    return moved;
 }
 
-/* Where each quote opens or closes a cell, a newline is inside one just if an odd number of quotes
- * come before it. Returns the last row start that this proves: all is parsed properly from there
- * on. */
-static const char *skip_regular_rows(const struct dialect *dialect, const char *text,
+/* Where each quote opens or closes a cell, a byte is quoted just if an odd number of quotes come up
+ * to it. A doubled quote closes the cell and opens it again:
+ *
+ *     a,"b,""c",d
+ *     00111011000     */
+ALWAYS_INLINE uint64_t find_quoted(uint64_t quotes, uint64_t *in_quotes) {
+    for (int shift = 1; shift < 64; shift *= 2) quotes ^= quotes << shift;
+    quotes ^= -*in_quotes;
+    *in_quotes = quotes >> 63;
+    return quotes;
+}
+
+/* The bytes that mean something more when they are outside quotes. */
+ALWAYS_INLINE uint64_t find_marks(const struct dialect *dialect, const char *at) {
+    const struct syntax *syntax = &dialect->syntax;
+    uint64_t marks = syntax->banners ? simd_match(at, '#') : 0;
+    if (syntax->comment.length) marks |= simd_match(at, *syntax->comment.bytes);
+    if (dialect->doubts_one_cell) marks |= simd_match(at, ';') | simd_match(at, '\t');
+    return marks;
+}
+
+ALWAYS_INLINE struct block classify(const struct dialect *dialect, const char *at,
+                                    struct carry *carry) {
+    const struct syntax *syntax = &dialect->syntax;
+    uint64_t newlines = simd_match(at, '\n'), delimiters = simd_match(at, syntax->delimiter);
+    uint64_t quotes = simd_match(at, '"'), returns = simd_match(at, '\r');
+    uint64_t backslashes = dialect->options->escape == ESCAPE_NONE ? 0 : simd_match(at, '\\');
+    uint64_t crlf = returns ? returns & simd_match(at + 1, '\n') : 0;
+    if (syntax->delimiter == ' ') delimiters |= simd_match(at, '\t');
+    uint64_t separators = newlines | delimiters;
+    uint64_t starts = following(separators, &carry->after_separator);
+
+    struct block block = {.encoded = backslashes};
+    uint64_t quoted = 0;
+    if (syntax->quotes && (quotes | carry->in_quotes | carry->after_closing)) {
+        quoted = find_quoted(quotes, &carry->in_quotes);
+        uint64_t after_closing = following(quotes & ~quoted, &carry->after_closing);
+        block.irregular = (quotes & quoted & ~(starts | after_closing)) |
+                          (after_closing & ~(separators | quotes | crlf));
+        block.encoded |= after_closing & quotes;
+    }
+    if (dialect->doubts_quotes) block.irregular |= quotes & starts;
+    if (syntax->delimiter == ' ')
+        block.irregular |= (delimiters & starts) |
+                           ((newlines | returns) & following(delimiters, &carry->after_space));
+    block.irregular |=
+        (separators | quotes | returns) & following(backslashes, &carry->after_backslash);
+    block.irregular |= ((returns & ~crlf) | find_marks(dialect, at)) & ~quoted;
+    block.row_ends = newlines & ~quoted;
+    block.cell_ends = separators & ~quoted;
+    return block;
+}
+
+/* The bits below the lowest one that is set; all if none is. */
+ALWAYS_INLINE uint64_t before_first(uint64_t mask) { return (mask - 1) & ~mask; }
+
+/* Returns the start of the first row that it cannot prove whole. */
+static const char *skip_regular_rows(const struct dialect *dialect, const char *row,
                                      const char *end) {
-    const char *row = text, comment = *(dialect->comment.length ? dialect->comment.bytes : "\n");
-    uint64_t inside = 0, may_open = 1, must_end = 0; /* carried from one 64 bytes to the next */
-    for (const char *at = text; end - at >= 64; at += 64) {
-        uint64_t quotes = simd_match(at, '"'), newlines = simd_match(at, '\n'), quoted = quotes;
-        uint64_t bounds = quotes | newlines | simd_match(at, dialect->delimiter);
-        for (int shift = 1; shift < 64; shift *= 2) quoted ^= quoted << shift;
-        quoted ^= -inside;
-        uint64_t crlf = simd_match(at, '\r') & simd_match(at + 1, '\n');
-        uint64_t opening = quotes & quoted, closing = quotes & ~quoted;
-        uint64_t comments = (comment == '\n' ? 0 : simd_match(at, comment)) |
-                            (dialect->typed ? simd_match(at, '#') : 0);
-        if ((opening & ~(bounds << 1 | may_open)) | ((closing << 1 | must_end) & ~(bounds | crlf)) |
-            (comments & ~quoted))
-            break;
-        if (newlines & ~quoted) row = at + 64 - __builtin_clzll(newlines & ~quoted);
-        inside = quoted >> 63, may_open = bounds >> 63, must_end = closing >> 63;
+    struct carry carry = ROW_START;
+    for (const char *at = row; end - at >= 64; at += 64) {
+        struct block block = classify(dialect, at, &carry);
+        uint64_t row_ends = block.row_ends & before_first(block.irregular);
+        if (row_ends) row = at + 64 - __builtin_clzll(row_ends);
+        if (block.irregular) break;
     }
     return row;
 }
 
-size_t KERNEL(whole_records)(const struct dialect *dialect, struct text text) {
-    const char *end = memrchr(text.bytes, '\n', text.length), *row = text.bytes;
-    if (!end) return 0;
-    end++;
-    if (dialect->quotes && memchr(row, '"', (size_t)(end - row)))
-        row = skip_regular_rows(dialect, row, end);
-    /* Only a quote can hide a newline, so rows before the next quote need no parsing. */
-    for (const char *quote; dialect->quotes && (quote = memchr(row, '"', (size_t)(end - row)));) {
-        const char *newline = quote - row > 256 ? memrchr(row, '\n', (size_t)(quote - row)) : NULL;
-        for (row = newline ? newline + 1 : row; row < end && row <= quote + 4096;) {
-            const char *at = row;
-            enum cell_end ending = row_is_comment(dialect, row)
-                                       ? CELL_TEXT_AFTER_QUOTE
-                                       : parse_row(dialect, &at, end).ending;
-            if (ending == CELL_UNCLOSED) return (size_t)(row - text.bytes);
-            row = ending == CELL_LAST ? at : find_newline(at) + 1;
+size_t KERNEL(whole_rows)(const struct dialect *dialect, struct text lines) {
+    const struct syntax *syntax = &dialect->syntax;
+    bool may_hide_newline = (syntax->quotes && memchr(lines.bytes, '"', lines.length)) ||
+                            (syntax->escapes && memchr(lines.bytes, '\\', lines.length));
+    if (!may_hide_newline) return lines.length;
+    const char *at = lines.bytes, *end = text_end(lines);
+    while ((at = skip_regular_rows(dialect, at, end)) < end) {
+        if (row_is_comment(syntax, at)) {
+            at = next_line(at);
+            continue;
         }
+        struct row row = row_read(syntax, 0, text_between(at, end));
+        if (row.ending == CELL_UNCLOSED) break;
+        at = text_end(row.text);
     }
-    return (size_t)(end - text.bytes);
+    return (size_t)(at - lines.bytes);
 }
 
-static struct text undouble_quotes(struct text text, char **scratch) {
-    char *first = *scratch;
-    for (size_t i = 0; i < text.length; i += text.bytes[i] == '"' ? 2 : 1)
-        *(*scratch)++ = text.bytes[i];
-    return text_between(first, *scratch);
+/* Takes off the CR and the quotes of a regular row's cell. */
+ALWAYS_INLINE struct text bare_cell(const struct dialect *dialect, struct text cell) {
+    cell.length -= cell.length && text_end(cell)[-1] == '\r';
+    if (*cell.bytes != '"' || !dialect->syntax.quotes) return cell;
+    return (struct text){cell.bytes + 1, cell.length - 2};
 }
 
-static bool holds_nothing(const struct dialect *dialect, struct text row) {
-    row = text_trim(row);
-    if (dialect->typed && text_starts(row, TEXT("#"))) return true;
-    for (size_t i = 0; i < row.length; i++)
-        if (row.bytes[i] != dialect->delimiter && row.bytes[i] != ' ') return false;
-    return true;
-}
+/* Adds keys until the batch is full or a row needs more care, and returns where that row starts. */
+static const char *add_regular_rows(const struct dialect *dialect, const char *row, const char *end,
+                                    struct key_batch *restrict batch) {
+    const size_t column = dialect->column, width = dialect->width;
+    const char *cell = row, *plain_from = row;
+    struct carry carry = ROW_START;
+    struct text key = {row, 0};
+    size_t cells = 0;
+    for (const char *at = row; at < end; at += 64) {
+        struct block block = classify(dialect, at, &carry);
+        if (block.encoded) plain_from = at + 64 - __builtin_clzll(block.encoded);
+        for (uint64_t ends = block.cell_ends & before_first(block.irregular); ends;
+             ends &= ends - 1) {
+            const char *cell_end = at + __builtin_ctzll(ends);
+            if (cells++ == column) key = text_between(cell, cell_end);
+            cell = cell_end + 1;
+            if (*cell_end != '\n') continue;
 
-/* As where files were joined: taken for one cell, the row would hide its key. */
-static bool has_another_delimiter(struct text row) {
-    row = text_trim(row);
-    bool found = false;
-    for (const char *usual = USUAL_DELIMITERS; *usual; usual++)
-        found |= !!memchr(row.bytes, *usual, row.length);
-    return found && row.bytes[0] != '"';
-}
-
-ALWAYS_INLINE bool is_misshapen(const struct dialect *dialect, struct parsed_row row,
-                                struct text text) {
-    return row.ending != CELL_LAST || row.cells <= dialect->column || row.too_wide ||
-           text.length > MAX_LINE + 1 ||
-           (row.cells == 1 && dialect->doubts_lone_cells && has_another_delimiter(text));
-}
-
-static void refuse_row(struct splitter *splitter, struct parsed_row row, struct text text) {
-    const struct dialect *dialect = splitter->dialect;
-    if (row.ending == CELL_UNCLOSED)
-        splitter_refuse(splitter,
-                        "a quote is never closed; close it, or use --no-quotes if quotes are text");
-    else if (row.ending == CELL_TEXT_AFTER_QUOTE)
-        splitter_refuse(splitter, "text follows a closing quote; double the quotes inside a cell, "
-                                  "or use --no-quotes if quotes are text");
-    else if (text.length > MAX_LINE + 1)
-        splitter_refuse(splitter, "a row is longer than 1 MiB; look for a stray quote");
-    else if (row.too_wide && dialect->field)
-        splitter_refuse(
-            splitter, "%zu cells where the header has %zu; quote any cell that holds the delimiter",
-            row.cells, dialect->width);
-    else if (row.too_wide)
-        splitter_refuse(splitter,
-                        "the row has several cells; choose one with %s N, or take whole lines with "
-                        "--format lines",
-                        dialect->column_option);
-    else if (row.cells > dialect->column)
-        splitter_refuse(splitter,
-                        "the row seems to have another delimiter than '%s'; mend it, or name that "
-                        "one with --delimiter",
-                        show_bytes(&dialect->delimiter, 1).text);
-    else
-        splitter_refuse(
-            splitter, "the row '%s' has no column %.80s; mend it, or use --comment or --delimiter",
-            show_bytes(text.bytes, min_u64(text_trim(text).length, 60)).text,
-            show(dialect->field).text);
+            if (UNLIKELY(cells != width || *row == '\xef')) return row;
+            key = bare_cell(dialect, key);
+            if (UNLIKELY(header_may_name(&dialect->header, key))) return row;
+            if (UNLIKELY(key.bytes < plain_from) &&
+                (memchr(key.bytes, '"', key.length) || memchr(key.bytes, '\\', key.length)))
+                return row;
+            batch_add(batch, key, row, cell_end);
+            row = cell;
+            cells = 0;
+            if (UNLIKELY(batch->count == SPLIT_KEYS)) return row;
+        }
+        if (block.irregular) break;
+    }
+    return row;
 }
 
 void KERNEL(split_table)(struct splitter *splitter, struct key_batch *restrict batch) {
-    const struct dialect dialect = *splitter->dialect;
-    const char *at = splitter->at, *end = splitter->end;
-    char *scratch = splitter->scratch;
-    for (batch->count = 0; at < end && batch->count < BATCH_KEYS;) {
-        const char *first = at;
-        if (row_is_comment(&dialect, first)) {
-            at = find_newline(first) + 1;
-            continue;
-        }
-        struct parsed_row row = parse_row(&dialect, &at, end);
-        struct text text = text_between(skip_bom(first), at);
-        if (UNLIKELY(is_misshapen(&dialect, row, text))) {
-            if (row.ending == CELL_LAST && holds_nothing(&dialect, text)) continue;
-            refuse_row(splitter, row, text);
-            at = first;
-            break;
-        }
-        if (UNLIKELY(header_may_name(&dialect.header, row.key.text))) {
-            enum header_likeness likeness = header_compare(splitter->dialect, text, row.key.text);
-            if (likeness == HEADER_REPEATED) continue;
-            if (likeness == HEADER_REORDERED) {
-                splitter_refuse(splitter, "a second header has its columns in another order; give "
-                                          "the files that were joined here one by one");
-                at = first;
-                break;
-            }
-        }
-        if (UNLIKELY(row.key.doubled_quotes))
-            row.key.text = undouble_quotes(row.key.text, &scratch);
-        batch_add(batch, row.key.text, first, at - 1);
+    batch->count = 0;
+    while (!splitter_must_pause(splitter)) {
+        const char *row = add_regular_rows(splitter->dialect, splitter->at, splitter->end, batch);
+        splitter->at = row;
+        if (row == splitter->end || batch->count == SPLIT_KEYS) return;
+        struct text key;
+        if (odd_row_read(splitter, &key)) batch_add(batch, key, row, splitter->at - 1);
+        if (batch->count == SPLIT_KEYS) return;
     }
-    splitter->at = at;
 }

@@ -1,0 +1,24 @@
+/* Lists of domain names: hosts files, adblock lists, and the settings of dnsmasq and Unbound. */
+#pragma once
+
+#include "formats/source/text/split.h"
+
+/* What one line of a list says. */
+struct notation {
+    bool omitted;
+    enum omission why;
+    struct text keys; /* one key, unless there is a separator */
+    char separator;   /* between names: '/', or ' ' for the blanks of a hosts line */
+    bool with_subdomains;
+};
+
+/* Takes the next of a notation's keys, which must have one at least. False after the last. */
+bool notation_take_key(struct notation *notation, struct text *key);
+
+/* `line` is trimmed, and `bare` is the same without its comment. In an `adblock` list, a pattern
+ * that is no name is a rule about something other than whole domains. */
+struct notation blocklist_line(struct text line, struct text bare, bool adblock);
+
+bool is_adblock_list(struct text lines);
+bool is_blocklist_rule(struct text line);
+bool is_hosts_line(struct text line);
