@@ -4,7 +4,8 @@
 def tally(entries): reduce entries as [$group, $name, $number] ({}; .[$group][$name] += $number);
 def sources: tally(.[0].sources[] | [.list, .name, .keys]);
 def totals: {all: map_values(add)};
-def files: tally(split("\u0000")[] | select(. != "") | index(" ") as $at | ["file", .[$at + 1:], (.[:$at] | tonumber)]);
+def files: tally(split("\u0000")[] | select(. != "") | split(" ")
+  | ["file", (.[1:] | join(" ")), (.[0] | tonumber)]);
 
 # One that is gone counts as emptied, unless its group has a new name, to which it may have moved.
 def losses($old; $new; $unit):

@@ -44,7 +44,8 @@ read_release() {
     fields=$("$XORPACK" status "$RELEASE_DIR" --json | jq -r '
         def digest: .file | split(".")[0];
         [.generation, .time, (.key_rule | split("/")[0]), (.earlier[0] | select(.withdrawn).generation) // 0,
-         (., .earlier[] | "\(.patch // .bundle | digest):\(.bundle | digest):\(.withdrawn // false)")] | join(" ")')
+         (., .earlier[] | "\(.patch // .bundle | digest):\(.bundle | digest):\(.withdrawn // false)")]
+        | join(" ")')
     read -r generation signed live_rule withdrawn kept <<<"$fields"
     IFS=: read -r live_digest base _ <<<"$kept"
     base=$RELEASE_DIR/$base.xpkz

@@ -33,6 +33,10 @@ void generation_describe(struct generation *generation, const struct index *inde
     char set[160];
     snprintf(set, sizeof set, "%s %" PRIu64 " %u %" PRIu64 " %" PRIu64, generation->key_rule,
              index->rule.seed, index->layers[0].bits, index->members.count, index->members.sum);
+    /* Under a covering rule the allow-list takes no members away, and is stored beside them. */
+    if (index->allowed.length)
+        snprintf(set + strlen(set), sizeof set - strlen(set), " %" PRIu64,
+                 checksum(index->allowed.bytes, index->allowed.length));
     generation->set = id_of_text(set);
 }
 

@@ -200,6 +200,16 @@ class Rollback(ReleaseTest):
         self.sync()
         self.assert_serves(1)
 
+    def test_a_set_of_domains_with_a_mended_allow_list_is_another_set(self):
+        def publish(allowed, **options):
+            bundle = self.build(["*.a.test", "*.b.test"], "--keys", "domain", "--exclude", self.write("allow.txt", [allowed]))
+            self.publish(bundle, "--allow-rule-change", "--allow-newer-format", "--max-shrink", 100, **options)
+
+        publish("*.a.test")
+        self.rollback()
+        publish("*.a.test", code=2)
+        publish("ours.a.test")
+
     def test_it_does_not_return_to_a_damaged_file(self):
         self.flip("rel/" + self.manifest()["earlier"][0]["bundle"]["file"])
         self.assertIn("damaged", self.rollback(code=2).stderr)
