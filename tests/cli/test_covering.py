@@ -110,9 +110,10 @@ class Covering(CommandTest):
                 old = [kind.entry() for _ in range(40)]
                 new = old[15:] + [kind.entry() for _ in range(15)]
                 allowed = [[kind.entry() for _ in range(12)] + members[:2] for members in (old, new)]
-                allowed[seed // 4 % 2] *= seed < 16  # the last seeds gain or lose an allow-list in the patch
-                excludes = [["--exclude", self.listed(f"allowed{i}", kind, entries)] if entries else []
-                            for i, entries in enumerate(allowed)]
+                if seed >= 16:  # the patch gains or loses the allow-list
+                    allowed[seed // 4 % 2] = []
+                excludes = [["--exclude", self.listed("allowed0", kind, allowed[0])] if allowed[0] else [],
+                            ["--exclude", self.listed("allowed1", kind, allowed[1]), "--allow-empty"]]
                 asked = [key for entry in old + new + allowed[0] + allowed[1] for key in kind.near(entry)]
                 asked += [kind.key() for _ in range(200)] + [kind.stranger()]
 
@@ -124,7 +125,7 @@ class Covering(CommandTest):
                              "-o", "patch", "--force")
                 self.xorpack("unpack", "base", "patch", "-o", "patched", "--force")
                 self.check("patched", kind, new, allowed[1], asked, bits == 32)
-                self.xorpack("verify", "patched", "new", *excludes[1])
+                self.xorpack("verify", "patched", "new", *(excludes[1][:2] if allowed[1] else []))
 
     def test_the_measured_rate_is_within_the_reported_one(self):
         """These strangers make every probe that there is, so it must come close, too."""

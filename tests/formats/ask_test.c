@@ -20,7 +20,7 @@ static xorpack *build(const char *rule, const char *more_members) {
     fputs(more_members, file);
     fclose(file);
     ck_assert_int_eq(
-        run_xorpack("build members -q -o set --force --bits 4 --max-bad 100%% --keys %s", rule), 0);
+        run_xorpack("build members -q -o set --force --bits 4 --max-bad 400 --keys %s", rule), 0);
     ck_assert_int_eq(xorpack_open(&set, "set", NULL, NULL), XORPACK_OK);
     return set;
 }

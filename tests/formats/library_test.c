@@ -157,7 +157,7 @@ START_TEST(no_short_cut_changes_a_hash) {
     uint64_t state = 5;
     for (int i = 0; i < ASKED; i++) keys[i] = texts[i], lengths[i] = awkward_key(texts[i], &state);
     write_keys("members", ASKED);
-    ck_assert_int_eq(run_xorpack("build members -q -o bundle %s", options[_i]), 0);
+    ck_assert_int_eq(run_xorpack("build members --format lines -q -o bundle %s", options[_i]), 0);
     for (int path = 0; path < cpu_paths(); path++) {
         cpu_path = path;
         xorpack *set = open_plainly("bundle");
@@ -327,7 +327,7 @@ START_TEST(unexpected_key_rule) {
     ck_assert_int_eq(status_with("bundle", (xorpack_options){.key_type = XORPACK_KEYS_INT}),
                      XORPACK_ERROR_KEY_TYPE);
     ck_assert_str_eq(error.message, "bundle has text keys, where int keys are expected");
-    ck_assert_int_eq(status_with("bundle", (xorpack_options){.key_type = 7}),
+    ck_assert_int_eq(status_with("bundle", (xorpack_options){.key_type = XORPACK_KEYS_SERIAL + 1}),
                      XORPACK_ERROR_ARGUMENT);
 }
 
