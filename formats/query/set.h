@@ -5,13 +5,14 @@
 #include "formats/bundle/stored.h"
 #include "formats/keys/hash.h"
 
-/* The first layer of a cascade, and the answer that the cascade applies to. */
+/* The first layer of a cascade that applies to one answer. Where there is none, another stands in.
+ */
 struct opener {
     struct filter filter;
-    bool applies_to;
+    bool applies;
 };
 
-enum { MOST_OPENERS = 3 /* a base's removals, and a patch's removals and additions */ };
+enum { MOST_OPENERS = 2 /* for one answer: a base's removals, and a patch's */ };
 
 struct xorpack {
     /* What a single query needs comes first. */
@@ -21,7 +22,7 @@ struct xorpack {
     struct number_hasher number_hasher;
     struct plain_limits plain_limits;
     unsigned opener_count;
-    struct opener openers[MOST_OPENERS];
+    struct opener openers[MOST_OPENERS][2]; /* by the answer so far */
     struct filter filters[MAX_LAYERS];
 
     struct stack stack;

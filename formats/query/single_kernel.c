@@ -3,16 +3,21 @@
 #include "formats/query/set.h"
 #include "shard/probe.h"
 
-/* Asks the base and every cascade's first layer at once. No read waits for another, and the one
- * branch is nearly always the same way, since few keys enter a cascade. */
+ALWAYS_INLINE bool enters(const struct opener *opener, uint64_t hash) {
+    return filter_matches_as(SHAPE_XOR, &opener->filter, hash) & opener->applies;
+}
+
+__attribute__((noinline)) static bool ask_second_opener(const xorpack *set, bool base_answer,
+                                                        uint64_t hash) {
+    return UNLIKELY(enters(&set->openers[1][base_answer], hash)) ? set_ask_any_hash(set, hash)
+                                                                 : base_answer;
+}
+
+/* The base's answer stands unless the hash enters a cascade, and few do. That answer picks the
+ * layer to ask by index, since a branch on it would hold up the next query until memory replied. */
 ALWAYS_INLINE bool ask_corrected(const xorpack *set, bool base_answer, uint64_t hash) {
-    bool enters = false;
-#pragma GCC unroll 1
-    for (const struct opener *opener = set->openers; opener < set->openers + set->opener_count;
-         opener++)
-        enters |= filter_matches_as(SHAPE_XOR, &opener->filter, hash) &
-                  (opener->applies_to == base_answer);
-    return UNLIKELY(enters) ? set_ask_any_hash(set, hash) : base_answer;
+    if (UNLIKELY(enters(&set->openers[0][base_answer], hash))) return set_ask_any_hash(set, hash);
+    return set->opener_count > 1 ? ask_second_opener(set, base_answer, hash) : base_answer;
 }
 
 struct askers {
@@ -79,15 +84,21 @@ __attribute__((flatten)) static bool ask_text_by_default(const xorpack *set, con
 
 /* Returns false unless ask_corrected has code for all the cascades. */
 static bool find_openers(xorpack *set) {
-    set->opener_count = 0;
+    unsigned counts[2] = {0};
     for (unsigned i = 1; i < set->stack.count; i++) {
         enum role role = set->stack.layers[i].role;
-        enum probe_shape shape = set->filters[i].shape;
+        const struct filter *filter = &set->filters[i];
         if (role == ROLE_NEXT) continue;
-        if (set->opener_count == MOST_OPENERS || (shape != SHAPE_XOR && shape != SHAPE_XOR_BYTES))
+        bool answer = role == ROLE_REMOVE;
+        unsigned number = counts[answer]++;
+        if (number == MOST_OPENERS ||
+            (filter->shape != SHAPE_XOR && filter->shape != SHAPE_XOR_BYTES))
             return false;
-        set->openers[set->opener_count++] = (struct opener){set->filters[i], role == ROLE_REMOVE};
+        set->openers[number][answer] = (struct opener){*filter, true};
+        if (number >= counts[!answer])
+            set->openers[number][!answer] = (struct opener){*filter, false};
     }
+    set->opener_count = (unsigned)max_u64(counts[false], counts[true]);
     return true;
 }
 

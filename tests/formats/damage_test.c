@@ -13,7 +13,9 @@ enum { BASE = 72, SECOND = BASE + 24, THIRD = SECOND + 24, ENTRIES = THIRD + 24 
 enum { TABLE_CHECKSUMS = ENTRIES + 4 * 8, SEEK_TABLE = TABLE_CHECKSUMS + 2 * 8 + 2 * 16 };
 /* From the start of a layer's record, and of a shard's entry. */
 enum { ROLE, LAYOUT, BITS, SHARD_BITS, FRAME_BITS, COUNT = 8, SUM = 16 };
-enum { SEED = 0, LENGTH = 4, STARTS = 6 };
+enum { SEED = 0, LENGTH = 4, STARTS = 6, LAST_START = 4 };
+/* The sample of version 2 has a longer header, and an allow table after the same three layers. */
+enum { DEPTHS = BASE, ALLOWED_SIZE = BASE + 8, V2 = 16, ALLOWED = V2 + SEEK_TABLE };
 
 static struct forged file;
 
@@ -25,6 +27,22 @@ static void start_from(enum file_kind kind) {
         .layers = {{ROLE_BASE, LAYOUT_FUSE, .bits = 8, .shard_bits = 2, .frame_bits = 1},
                    {ROLE_REMOVE, .bits = 13},
                    {ROLE_NEXT, .bits = 5}}};
+    free(file.bytes);
+    file = forge_file(shape, 1);
+}
+
+/* Ribbons before and after an xor layer, so that an image has padding in both places. */
+static void start_from_version_2(enum file_kind kind) {
+    static const char allowed[] = "\1\0\0\0\16\0\0\0moc.a.";
+    struct index shape = {
+        .kind = kind,
+        .rule.type = XORPACK_KEYS_DOMAIN,
+        .depths = 2,
+        .allowed = {memcpy(malloc(sizeof allowed), allowed, sizeof allowed), sizeof allowed - 1},
+        .layer_count = 3,
+        .layers = {{ROLE_BASE, LAYOUT_RIBBON, .bits = 9, .shard_bits = 2, .frame_bits = 1},
+                   {ROLE_ADD, .bits = 13},
+                   {ROLE_REMOVE, LAYOUT_RIBBON, .bits = 1}}};
     free(file.bytes);
     file = forge_file(shape, 1);
 }
@@ -82,9 +100,13 @@ static void shorten_tail_to(size_t size) {
 
 static uint8_t content[1024];
 
+static size_t seek_table(void) {
+    return file.bytes[SIGNATURE_SIZE] == 1 ? SEEK_TABLE : ALLOWED + get(ALLOWED_SIZE);
+}
+
 static size_t unzstd_first_frame(void) {
     size_t size =
-        ZSTD_decompress(content, sizeof content, file.bytes + PRELUDE_SIZE, get(SEEK_TABLE));
+        ZSTD_decompress(content, sizeof content, file.bytes + PRELUDE_SIZE, get(seek_table()));
     ck_assert(!ZSTD_isError(size));
     return size;
 }
@@ -92,16 +114,17 @@ static size_t unzstd_first_frame(void) {
 static void replace_first_frame(size_t content_size) {
     uint8_t stored[2 * sizeof content];
     size_t size = ZSTD_compress(stored, sizeof stored, content, content_size, 1);
-    splice(PRELUDE_SIZE, get(SEEK_TABLE), stored, size);
-    set(SEEK_TABLE, 8, size);
+    splice(PRELUDE_SIZE, get(seek_table()), stored, size);
+    set(seek_table(), 8, size);
 }
 
-/* Forged bundle and image, then those that the command writes. */
+/* Bundle and image: forged in each version, then as the command writes each. */
 static void start_from_sample(int number) {
-    start_from(number % 2 ? FILE_IMAGE : FILE_BUNDLE);
-    if (number >= 2) {
+    (number < 2 ? start_from : start_from_version_2)(number % 2 ? FILE_IMAGE : FILE_BUNDLE);
+    if (number >= 4) {
         write_file("keys", "a\nb\nc\n", 6);
-        ck_assert_int_eq(run_xorpack("build keys -q -o bundle"), 0);
+        ck_assert_int_eq(
+            run_xorpack("build keys -q -o bundle --layout %s", number < 6 ? "xor" : "ribbon"), 0);
         ck_assert_int_eq(run_xorpack("unpack bundle -q -o image"), 0);
         free(file.bytes);
         file.bytes = read_file(number % 2 ? "image" : "bundle", &file.size);
@@ -129,7 +152,7 @@ START_TEST(every_single_bit_flip) {
 #define INVARIANTS(X)                                                                              \
     X(unknown_hash, "unknown hash function", set(HASH, 1, 2))                                      \
     X(key_rule_zero, "unknown key rule", set(RULE, 1, 0))                                          \
-    X(key_rule_past_the_last, "unknown key rule", set(RULE, 1, 7))                                 \
+    X(key_rule_of_version_2, "unknown key rule", set(RULE, 1, 7))                                  \
     X(digest_length_for_text, "does not suit the key rule", set(DIGEST_LENGTH, 1, 16))             \
     X(digest_too_long, "does not suit the key rule", set(RULE, 1, XORPACK_KEYS_HEX),               \
       set(DIGEST_LENGTH, 1, 129))                                                                  \
@@ -154,7 +177,7 @@ START_TEST(every_single_bit_flip) {
     X(next_after_base, "continues no cascade", set(SECOND + ROLE, 1, ROLE_NEXT))                   \
     X(patch_opening_with_next, "continues no cascade", set(FLAGS, 1, INDEX_PATCH),                 \
       set(BASE_ID, 1, 1), set(BASE + ROLE, 1, ROLE_NEXT))                                          \
-    X(unknown_layout, "unknown layout", set(BASE + LAYOUT, 1, 2))                                  \
+    X(layout_of_version_2, "unknown layout", set(BASE + LAYOUT, 1, 2))                             \
     X(fingerprint_too_narrow, "fingerprint width", set(BASE + BITS, 1, 3))                         \
     X(fingerprint_too_wide, "fingerprint width", set(THIRD + BITS, 1, 33))                         \
     X(too_many_shards, "too many shards", set(BASE + SHARD_BITS, 1, 29))                           \
@@ -202,6 +225,63 @@ START_TEST(every_single_bit_flip) {
         refused_after_repair(reason);                                                              \
     }
 INVARIANTS(DEFINE_TEST)
+
+/* The same for what version 2 adds. */
+#define INVARIANTS_OF_VERSION_2(X)                                                                 \
+    X(key_rule_zero_is_not_newer, "unknown key rule", set(RULE, 1, 0))                             \
+    X(nothing_of_version_2, "later than its contents need", set(RULE, 1, XORPACK_KEYS_TEXT),       \
+      set(DEPTHS, 8, 0), set(V2 + BASE + LAYOUT, 1, LAYOUT_XOR),                                   \
+      set(V2 + THIRD + LAYOUT, 2, 8 << 8))                                                         \
+    X(tail_shorter_than_the_longer_header, "index is too short", shorten_tail_to(103))             \
+    X(depths_without_covering, "depths do not suit", set(RULE, 1, XORPACK_KEYS_SERIAL))            \
+    X(depths_past_the_prefixes, "depths do not suit", set(RULE, 1, XORPACK_KEYS_IP),               \
+      set(DEPTHS + 4, 1, 1))                                                                       \
+    X(allow_table_without_covering, "allow table", set(RULE, 1, XORPACK_KEYS_TEXT),                \
+      set(DEPTHS, 8, 0))                                                                           \
+    X(allow_table_of_another_rule, "allow table", set(RULE, 1, XORPACK_KEYS_IP))                   \
+    X(allow_entry_past_its_table, "allow table", set(ALLOWED + 4, 4, 15))                          \
+    X(allow_table_over_the_seek_table, "wrong size", set(ALLOWED_SIZE, 8, 15))                     \
+    X(allow_table_size_that_wraps, "wrong size", set(ALLOWED_SIZE, 8, 14 - 16 - 8),                \
+      set(V2 + THIRD + SHARD_BITS, 1, 2))                                                          \
+    X(ribbon_of_no_bits, "fingerprint width", set(V2 + THIRD + BITS, 1, 0))                        \
+    X(xor_of_one_bit, "fingerprint width", set(V2 + SECOND + BITS, 1, 1))                          \
+    X(even_ribbon_seed, "seed is even", set(V2 + ENTRIES + SEED, 4, 2))                            \
+    X(last_start_inside_a_group, "last start", set(V2 + ENTRIES + LAST_START, 4, 4))               \
+    X(last_start_past_the_bounds, "last start", set(V2 + ENTRIES + LAST_START, 4, 65536))          \
+    X(more_keys_than_ribbon_slots, "more keys than slots", set(V2 + THIRD + COUNT, 8, 97))         \
+    X(ribbon_frame_cut_short, "does not decode", replace_first_frame(unzstd_first_frame() - 1))    \
+    X(ribbon_frame_too_long, "does not decode", replace_first_frame(unzstd_first_frame() + 1))     \
+    X(image_without_its_padding, "runs past the index", start_from_version_2(FILE_IMAGE),          \
+      splice(PRELUDE_SIZE, 48, "", 0))                                                             \
+    X(padding_that_is_not_zero, "padding", start_from_version_2(FILE_IMAGE), file.bytes[63] = 1)
+
+#define DEFINE_TEST_OF_VERSION_2(name, reason, ...)                                                \
+    DEFINE_TEST(name, reason, start_from_version_2(FILE_BUNDLE), __VA_ARGS__)
+INVARIANTS_OF_VERSION_2(DEFINE_TEST_OF_VERSION_2)
+
+START_TEST(what_version_2_does_not_know_is_newer) {
+    static const struct {
+        size_t offset;
+        uint8_t value;
+    } unknown[] = {{HASH, 2}, {RULE, 10}, {FLAGS, 16}, {V2 + THIRD + LAYOUT, 3}};
+    start_from_version_2(FILE_BUNDLE);
+    set(unknown[_i].offset, 1, unknown[_i].value);
+    opens_with(XORPACK_ERROR_DAMAGED, "fails its checksum");
+    forge_checksums(file.bytes, file.size);
+    opens_with(XORPACK_ERROR_VERSION, "upgrade it");
+}
+
+START_TEST(ribbons_start_on_64_bytes_of_an_image) {
+    struct stored stored;
+    start_from_version_2(FILE_IMAGE);
+    ck_assert_int_eq(stored_open_buffer(&stored, file.bytes, file.size, NULL), XORPACK_OK);
+    const struct frame * xor = stored.index.layers[1].frames,
+                         *ribbon = stored.index.layers[2].frames;
+    ck_assert_uint_eq(stored.index.layers[0].frames->stored_offset, 64);
+    ck_assert_uint_gt(ribbon->stored_offset, xor->stored_offset + xor->stored_size);
+    ck_assert_uint_eq(ribbon->stored_offset % 64, 0);
+    stored_close(&stored);
+}
 
 /* Without this, the tests above could be passing on damage that the helpers do. */
 START_TEST(repair_hides_a_change_that_breaks_no_invariant) {
@@ -263,7 +343,9 @@ START_TEST(saved_hashes_in_place_of_a_filter) {
 }
 
 START_TEST(patch_without_its_base) {
-    set(FLAGS, 1, INDEX_PATCH), set(BASE_ID, 1, 1), set(BASE + ROLE, 1, ROLE_ADD);
+    set(FLAGS, 1, INDEX_PATCH);
+    set(BASE_ID, 1, 1);
+    set(BASE + ROLE, 1, ROLE_ADD);
     forge_checksums(file.bytes, file.size);
     opens_with(XORPACK_ERROR_FOREIGN, "is a patch");
 }
@@ -278,10 +360,13 @@ START_TEST(fifo_or_directory_does_not_stall) {
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, start_from_bundle, NULL);
-    tcase_add_loop_test(tests, every_truncation, 0, 4);
-    tcase_add_loop_test(tests, every_single_bit_flip, 0, 4);
+    tcase_add_loop_test(tests, every_truncation, 0, 8);
+    tcase_add_loop_test(tests, every_single_bit_flip, 0, 8);
 #define ADD_TEST(name, ...) tcase_add_test(tests, name);
     INVARIANTS(ADD_TEST)
+    INVARIANTS_OF_VERSION_2(ADD_TEST)
+    tcase_add_loop_test(tests, what_version_2_does_not_know_is_newer, 0, 4);
+    tcase_add_test(tests, ribbons_start_on_64_bytes_of_an_image);
     tcase_add_test(tests, repair_hides_a_change_that_breaks_no_invariant);
     tcase_add_test(tests, stored_bytes_that_changed);
     tcase_add_loop_test(tests, table_that_is_not_the_indexed_one, 0, 2);

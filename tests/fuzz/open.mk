@@ -3,7 +3,7 @@ SECONDS ?= 60
 FUZZ_OPEN := $(BUILD)/fuzz-open
 
 $(BUILD)/open_fuzz: $(call objects,tests/fuzz/open_fuzz.c tests/support/forge.c) $(LIBRARY_OBJECTS)
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ -Wl,--gc-sections -lzstd -o $@
+	$(call say,LINK) $(CC) $(CFLAGS) -fsanitize=fuzzer $^ -Wl,--gc-sections -lzstd -lm -o $@
 
 .PHONY: fuzz-open
 fuzz-open:

@@ -1,4 +1,5 @@
 /* Opens any bytes, with their checksums repaired, and asks by every call. All must agree. */
+#include "formats/bundle/allowed.h"
 #include "tests/support/forge.h"
 
 #include <inttypes.h>
@@ -25,6 +26,16 @@ static void ask_numbers(const xorpack *set, uint64_t seed) {
     EXPECT(!found);
 }
 
+/* From so few that entries and keys often meet. A wildcard or range if `wide`. */
+static size_t write_covered(char *text, xorpack_key_type type, uint64_t seed, bool wide) {
+    unsigned a = seed % 3, b = seed / 4 % 3;
+    if (type == XORPACK_KEYS_DOMAIN)
+        return (size_t)sprintf(text, "%s%s%c.%c", wide ? "*." : "", seed & 16 ? "x." : "", 'a' + a,
+                               'a' + b);
+    if (seed & 16) return (size_t)sprintf(text, "10.0.%u.%u%s", a, b, wide ? "/24" : "");
+    return (size_t)sprintf(text, "2001:%u::%u%s", a, b, wide ? "/48" : "");
+}
+
 /* Keys are pieces of the file, every other one in hex so that the digest rules accept some. */
 static void ask_texts(const xorpack *set, const uint8_t *data, size_t size, uint64_t seed) {
     xorpack_info info = {.size = sizeof info};
@@ -42,10 +53,13 @@ static void ask_texts(const xorpack *set, const uint8_t *data, size_t size, uint
             hex_encode(key, piece, length);
             EXPECT(xorpack_may_contain_digest(set, piece, length) ==
                    xorpack_may_contain(set, key, 2 * length));
+        } else if (i % 4 && key_type_covers(info.key_type)) {
+            length = write_covered(key, info.key_type, scramble(seed + i), false);
         } else {
             memcpy(key, piece, length);
         }
-        keys[i] = key, lengths[i] = length << i % 2;
+        keys[i] = key;
+        lengths[i] = length << i % 2;
         offsets[i + 1] = offsets[i] + (uint32_t)lengths[i];
     }
     bool answers[KEYS], packed[KEYS];
@@ -72,25 +86,42 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     xorpack *set;
     xorpack_status status = xorpack_open_buffer(&set, file, size, &options, &error);
     EXPECT(status == error.status && !status == !!set && !status == !error.message[0]);
-    if (set) ask_numbers(set, choice), ask_texts(set, file, size, choice);
+    if (set) ask_numbers(set, choice);
+    if (set) ask_texts(set, file, size, choice);
     xorpack_close(set);
     free(block);
     return 0;
 }
 
+static void add_covering(struct index *index, uint64_t seed) {
+    struct allowed_list list = {.type = index->rule.type};
+    for (uint64_t i = 0; i < seed % 5; i++) {
+        char text[40];
+        struct cover cover;
+        size_t length = write_covered(text, list.type, scramble(seed + i), i % 2);
+        EXPECT(!cover_parse(&index->rule, (struct text){text, length}, &cover));
+        EXPECT(!allowed_add(&list, &cover, NULL));
+    }
+    EXPECT(!allowed_finish(&list, &index->allowed, NULL));
+    index->depths = seed & 8 ? seed >> 32 : 0;
+}
+
 /* Changing a file's shape means changing many sizes at once, which blind mutation never does. */
 static struct forged any_shape(uint64_t seed) {
     struct index index = {.kind = seed & 1 ? FILE_IMAGE : FILE_BUNDLE};
-    index.rule.type = (xorpack_key_type)(1 + seed / 2 % 6);
+    index.rule.type = (xorpack_key_type)(1 + seed / 2 % (KEY_TYPES - 1));
+    if (key_type_covers(index.rule.type)) add_covering(&index, scramble(seed));
     if (index.rule.type == XORPACK_KEYS_HEX) index.rule.digest_length = 1 + seed / 16 % MAX_DIGEST;
     index.layer_count = 1 + (seed >> 20) % 5;
     for (unsigned i = 0; i < index.layer_count; i++) {
         seed = scramble(seed + 1);
         unsigned frame_bits = seed % 3;
+        enum layout layout = (enum layout)((seed >> 48) % LAYOUTS);
+        unsigned least_bits = table_least_bits(layout);
         index.layers[i] = (struct layer){
             .role = i ? (enum role)(1 + (seed >> 8) % (i > 1 ? 3 : 2)) : ROLE_BASE,
-            .layout = (enum layout)(seed >> 16 & 1),
-            .bits = seed >> 17 & 1 ? 8 : MIN_BITS + (seed >> 24) % (MAX_BITS - MIN_BITS + 1),
+            .layout = layout,
+            .bits = seed >> 17 & 1 ? 8 : least_bits + (seed >> 24) % (MAX_BITS - least_bits + 1),
             .shard_bits = frame_bits + (seed >> 40) % (i ? 2 : 4),
             .frame_bits = frame_bits,
         };
@@ -102,7 +133,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     uint64_t choice = scramble(seed);
     if (choice % 32 == 0) {
         struct forged file = any_shape(scramble(choice));
-        memcpy(data, file.bytes, size = min_u64(file.size, room));
+        size = min_u64(file.size, room);
+        memcpy(data, file.bytes, size);
         free(file.bytes);
         return size;
     }

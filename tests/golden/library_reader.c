@@ -10,8 +10,10 @@ enum { BATCH = 1000 };
 int main(int argc, char **argv) {
     xorpack *set;
     xorpack_error error = {.size = sizeof error};
-    if (xorpack_open(&set, argc == 2 ? argv[1] : NULL, NULL, &error))
-        return fprintf(stderr, "%s\n", error.message), 2;
+    if (xorpack_open(&set, argc == 2 ? argv[1] : NULL, NULL, &error)) {
+        fprintf(stderr, "%s\n", error.message);
+        return 2;
+    }
     xorpack_info info = {.size = sizeof info};
     xorpack_describe(set, &info);
     puts(info.content_id);
@@ -22,8 +24,8 @@ int main(int argc, char **argv) {
     while (!feof(stdin) && !ferror(stdin)) {
         size_t count = 0;
         for (ssize_t size;
-             count < BATCH && (size = getline(keys + count, rooms + count, stdin)) > 0;)
-            lengths[count] = (size_t)size - (keys[count][size - 1] == '\n'), count++;
+             count < BATCH && (size = getline(keys + count, rooms + count, stdin)) > 0; count++)
+            lengths[count] = (size_t)size - (keys[count][size - 1] == '\n');
         xorpack_may_contain_many(set, (const char *const *)keys, lengths, count, answers);
         for (size_t i = 0; i < count; i++) {
             agree &= answers[i] == xorpack_may_contain(set, keys[i], lengths[i]);

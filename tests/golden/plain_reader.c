@@ -4,55 +4,35 @@
  * plain_reader FILE [PATCH] < KEYS
  *
  * Prints the content id ("-" for saved hashes), then "maybe", "no" or "rejected" for each line. */
-#define XXH_INLINE_ALL
-#include <ctype.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "tests/golden/plain.h"
+
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <xxhash.h>
 #include <zstd.h>
 
 #define BUNDLE_MAGIC "\x58\x2a\x4d\x18\x08\0\0\0"
 #define IMAGE_MAGIC "\x89XPK\r\n\x1a\0"
 #define REQUIRE(fact) ((fact) ? (void)0 : (fprintf(stderr, "not so: %s\n", #fact), exit(2)))
 
-enum { TEXT = 1, NOCASE, EXACT, HEX, UUID, INT };
+enum { XOR, FUSE, RIBBON };
 enum { BASE, REMOVE, ADD, NEXT };
 enum { PATCH = 1, PATCHED = 2 };
 
 typedef struct {
-    uint8_t *at;
-    size_t size;
-} bytes;
-
-typedef struct {
-    uint64_t role, bits, shard_bits, frame_bits, seed, count;
+    uint64_t role, layout, bits, shard_bits, frame_bits, seed, count;
     const uint8_t *entries;
     uint8_t *table;
 } layer;
 
-static uint64_t rule, digest_length, hash_seed;
+static key_header keys;
 static layer layers[96];
 static size_t layer_count;
 static bytes saved_hashes;
 
-/* The index of what has been read so far, in its three parts. */
-static uint8_t header[64];
+/* The index of what has been read so far. Its last part is the allow table, in `keys`. */
+static uint8_t header[80];
+static size_t header_size;
 static bytes records, entries;
-
-static uint64_t number(const uint8_t *at, size_t size) {
-    uint64_t value = 0;
-    while (size--) value = value << 8 | at[size];
-    return value;
-}
-
-static uint64_t scramble(uint64_t x) {
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-    x = (x ^ x >> 27) * 0x94d049bb133111eb;
-    return x ^ x >> 31;
-}
 
 static void append(bytes *to, const uint8_t *from, size_t size) {
     REQUIRE(to->at = realloc(to->at, to->size + size + 1));
@@ -72,11 +52,24 @@ static void pack(uint8_t *table, uint64_t slot, uint64_t bits, uint64_t value) {
         table[k / 8] |= (uint8_t)((value >> i & 1) << k % 8);
 }
 
-static uint64_t slots_before(const layer *l, uint64_t shard) {
-    uint64_t slots = 0;
+static uint64_t ribbon_buckets(const layer *l) { return l->bits < 4 ? 15 : 31; }
+
+/* Bytes of the tables of the shards before this one. */
+static uint64_t size_before(const layer *l, uint64_t shard) {
+    uint64_t size = 0;
     for (const uint8_t *entry = l->entries; shard--; entry += 8)
-        slots += (number(entry + 6, 2) + 2) * number(entry + 4, 2);
-    return slots;
+        size += l->layout == RIBBON
+                    ? 2 * (ribbon_buckets(l) + 1) + (number(entry + 4, 4) + 64) * l->bits / 8
+                    : (number(entry + 6, 2) + 2) * number(entry + 4, 2) * l->bits / 8;
+    return size;
+}
+
+static void decompress_ribbon(uint8_t *table, size_t size, bytes stored) {
+    uint8_t *plain = malloc(12 + size);
+    REQUIRE(ZSTD_decompress(plain, 12 + size, stored.at, stored.size) == 12 + size);
+    REQUIRE(!memcmp(plain, IMAGE_MAGIC "xpkf", 12));
+    memcpy(table, plain + 12, size);
+    free(plain);
 }
 
 static void decompress(uint8_t *table, uint64_t slots, uint64_t bits, bytes stored) {
@@ -98,15 +91,16 @@ static void decompress(uint8_t *table, uint64_t slots, uint64_t bits, bytes stor
 /* Moves `body` past the layer's frames, and `seek` (NULL in an image) past their entries. */
 static void read_tables(layer *l, uint8_t **body, const uint8_t **seek) {
     uint64_t shards = 1ull << l->shard_bits, frames = 1ull << l->frame_bits;
-    uint8_t *table = l->table = calloc(slots_before(l, shards) / 8, l->bits);
+    l->table = calloc(size_before(l, shards) + 1, 1);
+    uint8_t *table = l->table;
     for (uint64_t frame = 0, each = shards / frames; frame < frames; frame++) {
-        uint64_t slots = slots_before(l, (frame + 1) * each) - slots_before(l, frame * each);
-        size_t size = slots * l->bits / 8;
+        size_t size = size_before(l, (frame + 1) * each) - size_before(l, frame * each);
         bytes stored = {*body, *seek ? number(*seek, 8) : size};
         if (*seek) {
             REQUIRE(stored.size > size / 64);
             REQUIRE(XXH3_64bits(stored.at, stored.size) == number(*seek + 8, 8));
-            decompress(table, slots, l->bits, stored);
+            if (l->layout == RIBBON) decompress_ribbon(table, size, stored);
+            else decompress(table, size * 8 / l->bits, l->bits, stored);
             *seek += 16;
         } else {
             memcpy(table, stored.at, size);
@@ -119,27 +113,40 @@ static void read_tables(layer *l, uint8_t **body, const uint8_t **seek) {
 
 static XXH128_canonical_t content_id(void) {
     bytes index = {0};
-    append(&index, header, sizeof header);
+    append(&index, header, header_size);
     append(&index, records.at, records.size);
     append(&index, entries.at, entries.size);
+    append(&index, keys.allowed.at, keys.allowed.size);
     XXH128_canonical_t id;
     XXH128_canonicalFromHash(&id, XXH3_128bits(index.at, index.size));
     free(index.at);
     return id;
 }
 
-static void read_header(const uint8_t *index) {
+/* The header of a version 1 patch for a version 2 base gains 16 bytes of zeros. */
+static void read_header(const uint8_t *index, size_t size) {
     REQUIRE(index[0] == 1);
     REQUIRE((layer_count > 0) == (index[3] & PATCH));
     if (layer_count) REQUIRE(!memcmp(index + 48, content_id().digest, 16));
-    memcpy(header, index, sizeof header);
+    memcpy(header, index, size);
+    if (size > header_size) header_size = size;
     if (layer_count) header[3] ^= PATCH | PATCHED;
-    rule = index[1], digest_length = index[2], hash_seed = number(index + 8, 8);
+    keys = (key_header){index[1],
+                        index[2],
+                        number(index + 8, 8),
+                        number(header + 64, 8),
+                        {NULL, number(header + 72, 8)}};
+}
+
+static void skip_padding(uint8_t **body, const uint8_t *file) {
+    for (; (*body - file) % 64; ++*body) REQUIRE(!**body);
 }
 
 static void read_filter(bytes file) {
-    bool image = !memcmp(file.at, IMAGE_MAGIC "xpki\1\0\0\0", 16);
-    REQUIRE(image || !memcmp(file.at, BUNDLE_MAGIC "xpkz\1\0\0\0", 16));
+    bool image = !memcmp(file.at, IMAGE_MAGIC "xpki", 12);
+    REQUIRE(image || !memcmp(file.at, BUNDLE_MAGIC "xpkz", 12));
+    uint64_t version = number(file.at + 12, 4);
+    REQUIRE(version == 1 || version == 2);
     const uint8_t *trailer = file.at + file.size - 16;
     uint64_t tail_size = number(trailer, 8);
     REQUIRE(tail_size >= 8 + 64 + 16 && tail_size <= file.size - 16);
@@ -147,15 +154,17 @@ static void read_filter(bytes file) {
     REQUIRE(number(tail, 4) == 0x184d2a58 && number(tail + 4, 4) == tail_size - 8);
     REQUIRE(XXH3_64bits(tail, tail_size - 8) == number(trailer + 8, 8));
 
-    read_header(index);
+    size_t own_header_size = version == 1 ? 64 : 80;
+    read_header(index, own_header_size);
     size_t first = layer_count, count = number(index + 4, 4);
     REQUIRE(first + count <= 96);
-    const uint8_t *record = index + 64, *at = record + 24 * count;
+    const uint8_t *record = index + own_header_size, *at = record + 24 * count;
     append(&records, record, 24 * count);
     append(&entries, at, 0);
     for (; layer_count < first + count; record += 24) {
         layer *l = &layers[layer_count++];
         *l = (layer){.role = record[0],
+                     .layout = record[1],
                      .bits = record[2],
                      .shard_bits = record[3],
                      .frame_bits = number(record + 4, 2),
@@ -167,136 +176,88 @@ static void read_filter(bytes file) {
         at += size;
     }
     header[4] = (uint8_t)layer_count;
+    keys.allowed.at = (uint8_t *)at;
+    at += keys.allowed.size;
 
     uint8_t *body = file.at + 16;
     const uint8_t *seek = image ? NULL : at;
-    for (size_t i = first; i < layer_count; i++) read_tables(&layers[i], &body, &seek);
+    for (size_t i = first; image && i < layer_count; i++)
+        if (layers[i].layout == RIBBON) skip_padding(&body, file.at);
+    for (size_t i = first; i < layer_count; i++) {
+        if (image && layers[i].layout == RIBBON) skip_padding(&body, file.at);
+        read_tables(&layers[i], &body, &seek);
+    }
     REQUIRE(body == tail && (image ? at : seek) == trailer);
 }
 
 static void read_saved_hashes(bytes file) {
-    REQUIRE(XXH3_64bits(file.at, 56) == number(file.at + 56, 8));
-    rule = number(file.at + 16, 4), digest_length = number(file.at + 20, 4);
-    hash_seed = number(file.at + 24, 8);
-    saved_hashes = (bytes){file.at + 64, file.size - 64};
+    uint64_t version = number(file.at + 12, 4), start = version == 1 ? 64 : 72;
+    REQUIRE(version == 1 || version == 2);
+    REQUIRE(XXH3_64bits(file.at, start - 8) == number(file.at + start - 8, 8));
+    keys = (key_header){.rule = number(file.at + 16, 4),
+                        .digest_length = number(file.at + 20, 4),
+                        .seed = number(file.at + 24, 8),
+                        .depths = version == 1 ? 0 : number(file.at + 56, 8)};
+    saved_hashes = (bytes){file.at + start, file.size - start};
     REQUIRE(saved_hashes.size == 8 * number(file.at + 32, 8));
     uint64_t sum = 0, scrambled = 0;
-    for (size_t at = 64; at < file.size; at += 8) {
+    for (size_t at = start; at < file.size; at += 8) {
         uint64_t hash = number(file.at + at, 8);
-        REQUIRE(at == 64 || hash > number(file.at + at - 8, 8));
-        sum += hash, scrambled += scramble(hash);
+        REQUIRE(at == start || hash > number(file.at + at - 8, 8));
+        sum += hash;
+        scrambled += scramble(hash);
     }
     REQUIRE(sum == number(file.at + 40, 8) && scrambled == number(file.at + 48, 8));
-}
-
-static bool drop_prefix(bytes *key, const char *text) {
-    size_t size = strlen(text);
-    if (key->size < size || memcmp(key->at, text, size) != 0) return false;
-    key->at += size, key->size -= size;
-    return true;
-}
-
-static bool drop_suffix(bytes *key, const char *text) {
-    size_t size = strlen(text);
-    if (key->size < size || memcmp(key->at + key->size - size, text, size) != 0) return false;
-    key->size -= size;
-    return true;
-}
-
-static bytes trim(bytes key) {
-    const char *blanks[] = {"\t", "\n", "\v", "\f", "\r", " ", "\xc2\xa0", "\xef\xbb\xbf"};
-    for (size_t i = 0; i < 8; i++)
-        if (drop_prefix(&key, blanks[i]) || drop_suffix(&key, blanks[i])) return trim(key);
-    return key;
-}
-
-static bytes without_braces(bytes key) {
-    bytes inner = key;
-    return drop_prefix(&inner, "{") && drop_suffix(&inner, "}") ? inner : key;
-}
-
-static bool is_hex(bytes key) {
-    for (size_t i = 0; i < key.size; i++)
-        if (!isxdigit(key.at[i])) return false;
-    return true;
-}
-
-static bool is_dashed_uuid(bytes key) {
-    const char *shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
-    if (key.size != 36) return false;
-    for (size_t i = 0; i < 36; i++)
-        if (shape[i] == '-' ? key.at[i] != '-' : !isxdigit(key.at[i])) return false;
-    return true;
-}
-
-static void lower(bytes key) {
-    for (size_t i = 0; i < key.size; i++) key.at[i] = (uint8_t)tolower(key.at[i]);
-}
-
-/* In place, from lower-case digits, passing over dashes. */
-static bytes decode_hex(bytes key) {
-    size_t digits = 0;
-    for (size_t i = 0; i < key.size; i++) {
-        if (key.at[i] == '-') continue;
-        int value = isdigit(key.at[i]) ? key.at[i] - '0' : key.at[i] - 'a' + 10;
-        key.at[digits / 2] = (uint8_t)(digits % 2 ? key.at[digits / 2] << 4 | value : value);
-        digits++;
-    }
-    return (bytes){key.at, digits / 2};
-}
-
-static bool hash_int(bytes key, uint64_t *hash) {
-    bool negative = drop_prefix(&key, "-");
-    if (!negative) drop_prefix(&key, "+");
-    uint64_t x = 0;
-    for (size_t i = 0; i < key.size; i++) {
-        uint64_t digit = (uint64_t)key.at[i] - '0';
-        if (digit > 9 || x > (UINT64_MAX - digit) / 10) return false;
-        x = x * 10 + digit;
-    }
-    if (!key.size || (negative && x > 1ull << 63)) return false;
-    x = ((negative ? -x : x) ^ scramble(hash_seed + 0x9e3779b97f4a7c15)) * 0xbf58476d1ce4e5b9;
-    *hash = __builtin_bswap64(__builtin_bswap64(x) * 0x94d049bb133111eb) * 0xd6e8feb86659fd93;
-    return true;
-}
-
-static bool hash_key(bytes key, uint64_t *hash) {
-    if (rule != EXACT) key = trim(key);
-    if (!key.size) return false;
-    if (rule == INT) return hash_int(key, hash);
-    bool digest_like = (key.size >= 32 && is_hex(key)) || is_dashed_uuid(without_braces(key));
-    if (rule == TEXT ? digest_like : rule != EXACT) lower(key);
-    if (rule == HEX) {
-        drop_prefix(&key, "0x");
-        if (!key.size || key.size % 2 || key.size > 256 || !is_hex(key)) return false;
-        if (digest_length && key.size != 2 * digest_length) return false;
-        key = decode_hex(key);
-    } else if (rule == UUID) {
-        drop_prefix(&key, "urn:uuid:");
-        key = without_braces(key);
-        if (!is_dashed_uuid(key) && !(key.size == 32 && is_hex(key))) return false;
-        key = decode_hex(key);
-    }
-    *hash = XXH3_64bits_withSeed(key.at, key.size, hash_seed);
-    return true;
 }
 
 static uint64_t high(uint64_t x) { return x >> 32; }
 static uint64_t low(uint64_t x) { return x & 0xffffffff; }
 
-static bool matches(const layer *l, uint64_t hash) {
-    if (!l->count) return false;
-    uint64_t shard = l->shard_bits ? hash >> (64 - l->shard_bits) : 0;
-    const uint8_t *entry = l->entries + 8 * shard;
-    const uint8_t *table = l->table + slots_before(l, shard) * l->bits / 8;
+static uint64_t value_by_three_slots(const layer *l, const uint8_t *entry, const uint8_t *table,
+                                     uint64_t hash) {
     uint64_t length = number(entry + 4, 2), starts = number(entry + 6, 2);
     uint64_t mixed = hash * number(entry, 8);
     uint64_t first = high(mixed) * starts, second = low(mixed) * length, segment = high(first);
     uint64_t within[] = {high(low(first) * length), high(second), high(low(second) * length)};
-    uint64_t rest = hash * (scramble(l->seed + 1) | 1) >> (64 - l->bits);
+    uint64_t value = 0;
     for (uint64_t i = 0; i < 3; i++)
-        rest ^= packed(table, (segment + i) * length + within[i], l->bits);
-    return rest == 0;
+        value ^= packed(table, (segment + i) * length + within[i], l->bits);
+    return value;
+}
+
+static uint64_t ribbon_slot(const uint8_t *bands, uint64_t slots, uint64_t bits, uint64_t slot) {
+    uint64_t value = 0;
+    for (uint64_t bit = 0; bit < bits; bit++) {
+        uint64_t band = bit / 8, width = bits - 8 * band < 8 ? bits - 8 * band : 8;
+        value |= (uint64_t)(bands[band * slots + slot / 8 * width + bit % 8] >> slot % 8 & 1)
+                 << bit;
+    }
+    return value;
+}
+
+static uint64_t value_by_ribbon(const layer *l, const uint8_t *entry, const uint8_t *table,
+                                uint64_t hash, uint64_t product) {
+    uint64_t seed = number(entry, 4), last_start = number(entry + 4, 4);
+    uint64_t bucket = high(low(hash) * ribbon_buckets(l)), first = number(table + 2 * bucket, 2);
+    uint64_t length = low(number(table + 2 * bucket + 2, 2) - first);
+    uint64_t start = low(first + high(low(product * seed * length) * length));
+    start = (start < last_start ? start : last_start) / 8 * 8;
+    uint64_t coefficients = hash * seed | 1, value = 0;
+    for (uint64_t i = 0; i < 64; i++)
+        if (coefficients >> i & 1)
+            value ^= ribbon_slot(table + 2 * (ribbon_buckets(l) + 1), last_start + 64, l->bits,
+                                 start + i);
+    return value;
+}
+
+static bool matches(const layer *l, uint64_t hash) {
+    if (!l->count) return false;
+    uint64_t shard = l->shard_bits ? hash >> (64 - l->shard_bits) : 0;
+    const uint8_t *entry = l->entries + 8 * shard, *table = l->table + size_before(l, shard);
+    uint64_t product = hash * (scramble(l->seed + 1) | 1);
+    uint64_t value = l->layout == RIBBON ? value_by_ribbon(l, entry, table, hash, product)
+                                         : value_by_three_slots(l, entry, table, hash);
+    return value == product >> (64 - l->bits);
 }
 
 static bool answer(uint64_t hash) {
@@ -325,7 +286,7 @@ static bytes read_whole(const char *path) {
 int main(int argc, char **argv) {
     REQUIRE(argc == 2 || argc == 3);
     bytes file = read_whole(argv[1]), patch = argc == 3 ? read_whole(argv[2]) : (bytes){0};
-    if (!memcmp(file.at, IMAGE_MAGIC "xpkh\1\0\0\0", 16)) {
+    if (!memcmp(file.at, IMAGE_MAGIC "xpkh", 12)) {
         read_saved_hashes(file);
         puts("-");
     } else {
@@ -338,10 +299,8 @@ int main(int argc, char **argv) {
     char *line = NULL;
     size_t room = 0;
     for (ssize_t size; (size = getline(&line, &room, stdin)) > 0;) {
-        bytes key = {(uint8_t *)line, (size_t)size};
-        drop_suffix(&key, "\n");
-        uint64_t hash;
-        puts(!hash_key(key, &hash) ? "rejected" : answer(hash) ? "maybe" : "no");
+        bytes key = {(uint8_t *)line, (size_t)size - (line[size - 1] == '\n')};
+        puts(answer_key(&keys, key, answer));
     }
     free(line);
     free(file.at);

@@ -1,4 +1,5 @@
 /* False-positive rates as users get them: built by the command, asked through the library. */
+#include "shard/table.h"
 #include "tests/support/support.h"
 
 #include <stdio.h>
@@ -26,16 +27,24 @@ static void assert_rate(unsigned bits, const char *layout, uint64_t (*key)(uint6
 }
 
 static uint64_t in_sequence(uint64_t i) { return i; }
-static uint64_t in_the_top_bits(uint64_t i) { return i << 36; }
+static uint64_t strided(uint64_t i) { return i * 4096; }
+static uint64_t in_the_top_bits(uint64_t i) { return i << 35; }
 
-START_TEST(sequential_integers_match_at_the_rate) {
-    assert_rate(_i / 2, _i % 2 ? "fuse" : "xor", in_sequence);
+/* A loop's index is a width and a layout. */
+static void assert_rate_of_case(int index, uint64_t (*key)(uint64_t)) {
+    unsigned bits = index / LAYOUTS;
+    if (bits >= table_least_bits(index % LAYOUTS))
+        assert_rate(bits, layout_names[index % LAYOUTS], key);
 }
+
+START_TEST(sequential_integers_match_at_the_rate) { assert_rate_of_case(_i, in_sequence); }
 
 START_TEST(scattered_and_shifted_integers_match_at_the_rate) {
-    assert_rate(_i / 2, _i % 2 ? "fuse" : "xor", scramble);
-    assert_rate(_i / 2, _i % 2 ? "fuse" : "xor", in_the_top_bits);
+    assert_rate_of_case(_i, scramble);
+    assert_rate_of_case(_i, in_the_top_bits);
 }
+
+START_TEST(strided_integers_match_a_ribbon_at_the_rate) { assert_rate(_i, "ribbon", strided); }
 
 START_TEST(text_matches_at_the_rate) {
     uint64_t hits = 0, trials = UINT64_C(400) << (_i ? 16 : 10);
@@ -53,8 +62,10 @@ START_TEST(text_matches_at_the_rate) {
 void add_tests(TCase *tests) {
     /* Each bit doubles the time, and a sanitizer sees no new code past 16. */
     int widest = getenv("XORPACK_SANITIZED") ? 16 : 20;
-    tcase_add_loop_test(tests, sequential_integers_match_at_the_rate, 2 * MIN_BITS, 2 * widest + 2);
-    tcase_add_loop_test(tests, scattered_and_shifted_integers_match_at_the_rate, 2 * MIN_BITS,
-                        2 * (getenv("XORPACK_THOROUGH") ? 20 : 16) + 2);
+    tcase_add_loop_test(tests, sequential_integers_match_at_the_rate, LAYOUTS,
+                        LAYOUTS * (widest + 1));
+    tcase_add_loop_test(tests, scattered_and_shifted_integers_match_at_the_rate, LAYOUTS,
+                        LAYOUTS * (getenv("XORPACK_THOROUGH") ? 21 : 17));
+    tcase_add_loop_test(tests, strided_integers_match_a_ribbon_at_the_rate, 1, widest + 1);
     tcase_add_loop_test(tests, text_matches_at_the_rate, 0, 2);
 }
