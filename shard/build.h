@@ -5,10 +5,7 @@
 
 struct attempt {
     uint32_t seed;
-    uint64_t slots;
-    union {
-        uint64_t unsolved, unpeeled; /* the second name is the old driver's */
-    };
+    uint64_t slots, unsolved;
 };
 
 struct shard_outcome {

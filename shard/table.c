@@ -40,7 +40,7 @@ struct filter filter_over(enum layout layout, const struct shard *shards, unsign
  * that a key that was built into the wrong shard fails its check as it would fail a query. */
 static struct filter narrowed(const struct filter *filter, const uint64_t *hashes, size_t count) {
     uint64_t differing = 0;
-#pragma omp simd reduction(| : differing)
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) differing |= hashes[i] ^ hashes[0];
     struct filter narrow = *filter;
     if (filter_shard(filter, differing) != filter->shards) return narrow;

@@ -87,8 +87,7 @@ static bool backlog_stays_within(const uint32_t *group_sizes, const struct bucke
 }
 
 /* Uses up the group sizes. */
-static void make_rows(const struct solver *solver, struct bucket bucket) {
-    const struct ribbon_scratch *scratch = &solver->scratch;
+static void sort_by_group(const struct ribbon_scratch *scratch, struct bucket bucket) {
     uint32_t *restrict next = scratch->group_sizes, *restrict sorted_groups =
                                                         scratch->sorted_groups;
     uint32_t *restrict groups = scratch->groups;
@@ -104,19 +103,21 @@ static void make_rows(const struct solver *solver, struct bucket bucket) {
         hashes[at] = bucket.hashes[i];
         sorted_groups[at] = groups[i];
     }
+}
 
-    /* A stranger's equation is for a value one bit off its fingerprint. */
-    const struct rows rows = scratch->rows;
+/* Also turns the sorted groups into those of the shard. A stranger's equation is for a value one
+ * bit off its fingerprint. */
+static void make_rows(const struct solver *solver, struct bucket bucket, uint32_t *restrict groups,
+                      uint32_t *restrict low, uint32_t *restrict high, uint32_t *restrict value) {
+    const uint64_t *hashes = solver->scratch.by_group;
     const struct fingerprinter fingerprinter = solver->fingerprinter;
     const uint32_t seed = solver->seed;
-#pragma omp simd
     for (size_t i = 0; i < bucket.count; i++) {
         uint64_t coefficients = ribbon_coefficients(seed, hashes[i]);
-        rows.low[i] = (uint32_t)coefficients;
-        rows.high[i] = (uint32_t)(coefficients >> 32);
-        rows.value[i] =
-            (uint32_t)fingerprint_of(fingerprinter, hashes[i]) ^ sorted_groups[i] / STRANGER;
-        sorted_groups[i] = sorted_groups[i] % STRANGER + first_group(&bucket);
+        low[i] = (uint32_t)coefficients;
+        high[i] = (uint32_t)(coefficients >> 32);
+        value[i] = (uint32_t)fingerprint_of(fingerprinter, hashes[i]) ^ groups[i] / STRANGER;
+        groups[i] = groups[i] % STRANGER + first_group(&bucket);
     }
 }
 
@@ -180,7 +181,9 @@ static bool solve_bucket(struct solver *solver, struct bucket *bucket) {
         count_starts(scratch, *bucket);
         if (!backlog_stays_within(scratch->group_sizes, bucket, waste_to_allow(bucket, try)))
             continue;
-        make_rows(solver, *bucket);
+        sort_by_group(scratch, *bucket);
+        make_rows(solver, *bucket, scratch->sorted_groups, scratch->rows.low, scratch->rows.high,
+                  scratch->rows.value);
         checkpoint_restore(&checkpoint, &solver->matrix, bucket);
         if (KERNEL(matrix_add)(&solver->matrix, &scratch->rows, scratch->sorted_groups,
                                bucket->count))

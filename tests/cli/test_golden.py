@@ -13,7 +13,8 @@ from cases import CASES  # noqa: E402
 
 RECORDED = json.loads((GOLDEN / "recorded.json").read_text())
 PLAIN_READER = [BUILD / "tests/golden/plain_reader"]
-LIBRARY_READER = os.environ.get("LIBRARY_READER", "").split() or [BUILD / "tests/golden/library_reader"]
+LIBRARY_READER = [BUILD / "tests/golden/library_reader"]
+CPU_PATHS = ("portable", "avx2", "best")  # a name that is no limit leaves the choice to the CPU
 
 
 def answers(case, members, false_positives=()):
@@ -47,7 +48,7 @@ class Golden(CommandTest):
         self.assertEqual(wrong[:5], [], (command, environment))
 
     def test_library_gives_the_recorded_answers_on_every_cpu_path(self):
-        for path in ("portable", "avx2", "avx512"):
+        for path in CPU_PATHS:
             for name, expected in filters().items():
                 self.check([*LIBRARY_READER, name], *expected, XORPACK_CPU=path)
 
@@ -56,22 +57,32 @@ class Golden(CommandTest):
             self.check([*PLAIN_READER, name], *expected)
 
     def test_format_page_is_enough_to_apply_a_patch(self):
-        self.check([*PLAIN_READER, "patched.xpkz", "patched.patch"], *filters()["patched.xpk"])
+        for name in (case.name for case in CASES if case.later):
+            self.check([*PLAIN_READER, f"{name}.xpkz", f"{name}.patch"], *filters()[f"{name}.xpk"])
 
     def test_format_page_is_enough_to_read_saved_hashes(self):
-        self.check([*PLAIN_READER, "text.hashes"], "-", answers(CASES[0], range(CASES[0].count)))
+        for case in (case for case in CASES if case.hashes):
+            self.check([*PLAIN_READER, f"{case.name}.hashes"], "-", answers(case, range(case.count)))
 
-    def test_builder_still_gives_the_recorded_content(self):
+    def test_builder_still_gives_the_recorded_content_on_every_cpu_path(self):
+        for path in CPU_PATHS:
+            for case in CASES:
+                for command in case.commands(self.write):
+                    self.xorpack(*command.split(), env={"XORPACK_CPU": path})
+            for name, (content_id, _) in filters().items():
+                self.assertEqual(self.inspect(name)["content_id"], content_id, (name, path))
+            for golden in (GOLDEN / "files").iterdir():
+                # A bundle's compressed bytes depend on libzstd, so only its prelude is compared.
+                size = None if golden.suffix in (".xpk", ".hashes") else 16
+                self.assertEqual(self.read(golden.name)[:size], golden.read_bytes()[:size], (golden.name, path))
+                (self.dir / golden.name).unlink()
+
+    def test_old_patches_and_saved_hashes_are_still_accepted(self):
         for case in CASES:
-            for command in case.commands(self.write):
-                self.xorpack(*command.split())
-        for name, (content_id, _) in filters().items():
-            self.assertEqual(self.inspect(name)["content_id"], content_id, name)
-        self.assertEqual(self.read("text.hashes"), (GOLDEN / "files/text.hashes").read_bytes())
-
-    def test_old_patch_and_saved_hashes_are_still_accepted(self):
-        files = GOLDEN / "files"
-        self.xorpack("unpack", files / "patched.xpkz", files / "patched.patch", "-o", "image")
-        self.assertEqual(self.read("image"), (files / "patched.xpk").read_bytes())
-        self.xorpack("build", files / "text.hashes", "-o", "bundle")
-        self.assertEqual(self.inspect("bundle")["content_id"], RECORDED["text.xpkz"]["content_id"])
+            stem = GOLDEN / "files" / case.name
+            if case.later:
+                self.xorpack("unpack", f"{stem}.xpkz", f"{stem}.patch", "-o", f"{case.name}.xpk")
+                self.assertEqual(self.read(f"{case.name}.xpk"), stem.with_suffix(".xpk").read_bytes())
+            if case.hashes:
+                self.xorpack("build", f"{stem}.hashes", "-o", case.name)
+                self.assertEqual(self.inspect(case.name)["content_id"], RECORDED[f"{case.name}.xpkz"]["content_id"])
