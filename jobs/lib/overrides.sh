@@ -21,18 +21,21 @@ use_rule() {
 }
 
 # without KEYS LIST prints the lines of LIST that are none of KEYS, however the rule lets them be
-# spelt. A filter that is exact on LIST does the comparing. Wide keys are compared as text.
+# spelt. Two filters of 32 bits do the comparing, which errs as seldom as the keys' hashes. Wide keys
+# are compared as text.
 without() {
-    select_lines -Ev "$wide" "$1" >"$work/single-keys"
-    select_lines -Ev "$wide" "$2" >"$work/single-list"
-    if [[ -s $work/single-keys && -s $work/single-list ]]; then
-        "$XORPACK" build "$work/single-keys" --universe "$work/single-list" -o "$work/same" \
-            --keys "$rule" --format lines --list-format lines --threads 1 --quiet
-        "$XORPACK" query "$work/same" "$work/single-list" --format lines --invert || (($? == 1))
-    else
-        cat "$work/single-list"
-    fi
-    select_lines -E "$wide" "$2" | select_lines -vixFf "$1"
+    local seed
+    select_lines -Ev "$wide" "$1" >"$work/single"
+    select_lines -Ev "$wide" "$2" >"$work/same"
+    for seed in 1 2; do
+        [[ -s $work/same ]] || break
+        "$XORPACK" build "$work/single" -o "$work/filter" --force --quiet --threads 1 \
+            --keys "$rule" --format lines --bits 32 --seed "$seed"
+        mv "$work/same" "$work/candidates"
+        "$XORPACK" query "$work/filter" "$work/candidates" --format lines >"$work/same" || (($? == 1))
+    done
+    select_lines -E "$wide" "$2" | select_lines -ixFf "$1" >>"$work/same"
+    select_lines -vxFf "$work/same" "$2"
 }
 
 # apply_overrides SNAPSHOT OVERRIDES writes $work/block and $work/allow, and sets `set_file`. An

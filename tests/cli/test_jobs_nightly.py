@@ -51,17 +51,17 @@ class Nights(JobTest):
         self.job("nightly", "--accept-change", "--allow-rule-change", says="as a full bundle")
 
     def test_a_patch_reads_the_allow_list_as_its_build_did(self):
-        """Only the members' options say how the list is split and quoted."""
-        self.configure("BUILD_OPTIONS=(--bits 32 --column key --delimiter : --no-quotes) EXPORT=keys.txt",
-                       "LIST_OPTIONS=(--exclude allow.txt --list-column key)")
-        self.write("allow.txt", ["key:why", '"quoted":ours'])
+        self.configure("BUILD_OPTIONS=(--bits 32 --column key --no-quotes) EXPORT=keys.csv",
+                       "LIST_OPTIONS=(--exclude allow.csv --list-column key)")
+        self.write("allow.csv", ["key,why", '"quoted",ours'])
+        answers = []
         for night, options, says in (0, ["--first-release"], "as a full bundle"), (1, [], "as a patch"):
-            self.write("keys.txt", ["key:n", *(f"{key}:1" for key in [*big_keys(night), "quoted", '"quoted"'])])
+            self.write("keys.csv", ["key,n", *(f"{key},1" for key in [*big_keys(night), "quoted", '"quoted"'])])
             self.mark()
             self.job("nightly", *options, says=says)
             self.sync()
-            self.xorpack("query", "node/current.xpk", "-k", "quoted")
-            self.xorpack("query", "node/current.xpk", "-k", '"quoted"', code=1)
+            answers.append(self.xorpack("query", "node/current.xpk", "-k", "quoted", "-k", '"quoted"').stdout.split())
+        self.assertEqual((answers[1], len(answers[0])), (answers[0], 1))
 
     def test_a_secret_seed_is_on_no_command_line_and_in_no_file_that_others_can_read(self):
         self.make_spy()

@@ -4,7 +4,7 @@ import shutil
 import sys
 import unittest
 
-from harness import ROOT
+from harness import ROOT, keys
 
 sys.path.append(str(ROOT / "tests/release"))
 from jobs import BIG, FEEDS, JobTest
@@ -68,7 +68,7 @@ class Overrides(JobTest):
         self.configure("BUILD_OPTIONS=(--bits 32 --keys domain) LIST_OPTIONS=(--exclude allow.txt)")
         night(["*.ours.test", "one.test", "hole.bad.test"], "--first-release")
         before = self.snapshot()
-        for key, says in ("a.ours.test", "block 'a.ours.test' would not hold"), ("no name!", "no name!"), ("#x", "#x"), ("a\nb", "one line"):
+        for key, says in ("a.ours.test", "block 'a.ours.test' would not hold"), ("no name", "'no name' is not"), ("#x", "#x"), ("a\nb", "one line"):
             self.job("override", "block", key, code=2, says=says)
         self.assertEqual((self.snapshot(), self.listed()), (before, []))
 
@@ -77,6 +77,30 @@ class Overrides(JobTest):
         blocked = {"a.b.bad.test", "one.test", "xn--bcher-kva.test"}
         self.assertEqual(self.matching([*blocked, "hole.bad.test", "a.ours.test"]), blocked)
         night(["*.ours.test", "*.one.test", "hole.bad.test"], code=2, says="block 'ONE.test.' would not hold")
+
+    def test_ranges_and_addresses_in_any_spelling(self):
+        self.configure(f"BUILD_OPTIONS=(--bits 32 --keys ip) LIST_OPTIONS=(--exclude {self.write('allow.txt', ['10.9.0.0/16', '10.0.0.7'])})")
+        self.write(BIG, ["10.0.0.0/8"])
+        self.mark()
+        self.job("nightly", "--first-release")
+        self.job("override", "block", "192.0.2.0/24", "::ffff:10.0.0.7")
+        self.job("override", "allow", "10.1.0.0-10.1.0.9")
+        self.job("override", "block", "10.9.1.0/24", code=2, says="block '10.9.1.0/24' would not hold")
+        asked = ["192.0.2.200", "10.0.0.7", "10.1.0.10", "10.1.0.9", "10.9.1.1"]
+        self.sync()
+        self.assertEqual(self.matching(asked), set(asked[:3]))
+        self.job("override", "clear", "192.0.2.0/24", "10.0.0.7", "10.1.0.0-10.1.0.9")
+        self.sync()
+        self.assertEqual(self.matching(asked), set(asked[2:4]))
+
+    def test_a_set_that_is_exact_on_a_universe(self):
+        self.write("universe.txt", keys(20000))
+        self.configure("BUILD_OPTIONS=(--bits auto) LIST_OPTIONS=(--universe universe.txt)")
+        self.first_night()
+        self.job("override", "block", "key4400@example.com")
+        self.job("override", "allow", MEMBER)
+        self.night(1)
+        self.assert_node_has(1, plus=["key4400@example.com"], minus=[MEMBER])
 
     def test_a_gate_of_publish_leaves_the_list_as_it_was(self):
         self.configure(f"PUBLISH_OPTIONS=(--must-match {self.write('canaries', [MEMBER])})")

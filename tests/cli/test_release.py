@@ -1,6 +1,7 @@
 """keypair, publish, rollback, and sync from a directory."""
 import fcntl
 import hashlib
+import shlex
 import shutil
 import subprocess
 import sys
@@ -116,6 +117,16 @@ class Publish(ReleaseTest):
                                 (["2.xpkz", "--name", 'a"b'], "--name takes")]:
             self.assertIn(says, self.publish(*arguments, code=2).stderr)
             self.assertEqual(self.snapshot(), before)
+
+    def test_the_examples_of_patch_keep_what_changed_since_the_base(self):
+        self.build(keys(1000), "--save-hashes", "base.hashes", output="base.xpkz")
+        self.write("tonight.txt", keys(1000, 20))
+        self.write("urgent.txt", ["urgent"])
+        examples = self.xorpack("patch", "--help").stdout.decode().split("Examples:")[1]
+        self.tool("bash", "-ec", examples.replace("xorpack", shlex.quote(str(XORPACK))))
+        self.publish("base.xpkz", "urgent.patch")
+        self.sync()
+        self.assertEqual(self.matches("node/current.xpk", [*keys(1000, 20), "urgent"]), 1001)
 
     def test_publishing_again_repairs_a_damaged_file(self):
         self.publish(self.bundle(0))
