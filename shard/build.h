@@ -1,7 +1,7 @@
 /* A shard from its hashes: duplicates dropped, seeds tried in turn. */
 #pragma once
 
-#include "shard/table.h"
+#include "shard/sizing.h"
 
 struct attempt {
     uint32_t seed;

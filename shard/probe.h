@@ -1,5 +1,5 @@
 /* Asking a filter about one hash. Such a query waits on memory, and the fewer instructions it has,
- * the more of them the CPU overlaps. So this is inline, where the rest of table.h is by pointer. */
+ * the more of them the CPU overlaps. So this is inline, where kind.h has pointers. */
 #pragma once
 
 #include "shard/ribbon/probe.h"

@@ -1,4 +1,5 @@
-/* The building half of table.h: how many shards a set gets, and what they will take. */
+#include "shard/sizing.h"
+
 #include "shard/distinct.h"
 #include "shard/ribbon/ribbon.h"
 #include "shard/xor/xor.h"

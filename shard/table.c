@@ -1,4 +1,3 @@
-/* The reading half of table.h. */
 #include "shard/table.h"
 
 #include "shard/ribbon/ribbon.h"

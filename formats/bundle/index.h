@@ -5,7 +5,7 @@
 #include "formats/io/error.h"
 #include "formats/io/signature.h"
 #include "formats/keys/rule.h"
-#include "shard/table.h"
+#include "shard/sizing.h"
 
 enum {
     FORMAT_VERSION = 2, /* the newest, of bundles and images */

@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "shard/table.h"
+#include "shard/kind.h"
 
 extern const struct table_format ribbon_format;
 extern const struct table_solver ribbon_solver;

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "shard/table.h"
+#include "shard/kind.h"
 
 extern const struct table_format xor_format;
 extern const struct table_solver xor_solver;
