@@ -68,8 +68,8 @@ static void add_note(struct source_totals *totals, uint64_t count, struct kind k
                      const char *example) {
     char start[128];
     if (!count) return;
-    snprintf(start, sizeof start, "skipped %" PRIu64 " %s, %s", count,
-             count == 1 ? kind.one : kind.many, count == 1 ? "" : "such as ");
+    snprintf(start, sizeof start, "%" PRIu64 " %s, %s", count, count == 1 ? kind.one : kind.many,
+             count == 1 ? "" : "such as ");
     add_line(totals, start, example);
 }
 

@@ -30,7 +30,7 @@ static bool may_be_table(const struct dialect *dialect) {
 
 /* Whether most line ends outside quotes are a CR alone; or all of them, where a CR may be text. */
 static bool returns_end_lines(const struct dialect *dialect, struct text start) {
-    if (!memchr(start.bytes, '\r', start.length)) return false;
+    if (dialect->crlf || !memchr(start.bytes, '\r', start.length)) return false;
     size_t returns = 0, newlines = 0;
     bool quoted = false, table = may_be_table(dialect);
     for (size_t i = 0; i < start.length; i++) {
@@ -49,10 +49,9 @@ void dialect_find_line_ends(struct dialect *dialect, struct text start) {
     bool every_byte = lines && dialect->type == XORPACK_KEYS_EXACT;
     dialect->keeps_returns = every_byte || dialect->options->format == FORMAT_LINES;
     if (every_byte) return;
-    const char *newline = memchr(start.bytes, '\n', start.length);
-    dialect->crlf = newline && newline > start.bytes && newline[-1] == '\r';
-    /* Range files come by the million, from a program that ends no line with CR alone. */
-    dialect->bare_returns = dialect->format != FORMAT_PWNED && returns_end_lines(dialect, start);
+    struct text first_end = text_from(start, text_span_until(start, "\r\n"));
+    dialect->crlf = text_starts(first_end, TEXT("\r\n"));
+    dialect->bare_returns = returns_end_lines(dialect, start);
 }
 
 static xorpack_status refuse_idle_options(const struct dialect *dialect, const char *name,

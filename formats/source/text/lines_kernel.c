@@ -6,7 +6,8 @@
  * later. The result is a mask, and has no branch, so that loops over it become vector code. */
 ALWAYS_INLINE uint8_t odd_byte_mask(uint8_t byte) {
     bool low = (byte <= '"') & (byte != '\n') & (byte != '\r');
-    return low | (byte == '\'') | (byte == '\\') | (byte == 0x7f) ? 0xff : 0;
+    bool odd = low | (byte == '\'') | (byte == '\\') | (byte == 0x7f);
+    return odd ? 0xff : 0;
 }
 
 struct survey KERNEL(survey_text)(struct text text) {

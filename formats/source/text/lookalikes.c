@@ -5,7 +5,7 @@
 #include "formats/source/text/notations.h"
 #include "formats/source/text/pwned.h"
 
-enum { JUDGED_LINES = 1000, COMPARED_LINES = 100 };
+enum { JUDGED_LINES = 1000, COMPARED_LINES = 100, SHORTEST_DIGEST = 32 };
 
 #define OR_LINES ". To take whole lines as keys, use " SETTING_IS("format", "lines")
 
@@ -56,7 +56,7 @@ static xorpack_status refuse_pwned(const struct dialect *dialect, struct head he
             head, line.bytes, error, "%s",
             "a range file of Pwned Passwords, whose name holds the first five "
             "digits of each hash. Give its folder, with only " SETTING_IS("format", "pwned"));
-    if (digits < NTLM_DIGITS || !counted || dialect->options->delimiter) return XORPACK_OK;
+    if (digits < SHORTEST_DIGEST || !counted || dialect->options->delimiter) return XORPACK_OK;
     return head_refuse(
         head, line.bytes, error, "%s",
         "lines of the form HASH:count. For Pwned Passwords use " SETTING_IS(
@@ -137,7 +137,7 @@ static const char *other_notation(struct text line) {
     if (is_blocklist_rule(line) || (rest.length && is_hosts_line(line)))
         return "is a line of a hosts file or a blocklist. For its names use " SETTING_IS("keys",
                                                                                          "domain");
-    if (rest.length && checksum_in_line(line).length)
+    if (rest.length && checksum_in_line(line).length >= SHORTEST_DIGEST)
         return "is a line of a checksum list. For its digests use " SETTING_IS("keys", "hex");
     return NULL;
 }

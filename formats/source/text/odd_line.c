@@ -56,8 +56,7 @@ bool odd_line_read(struct splitter *splitter, struct text *key) {
     const struct text line = *key;
     if (syntax->comment.length && row_is_comment(syntax, line.bytes))
         return splitter_omit_comment(splitter, line);
-    struct text trimmed = text_trim(line);
-    if (!dialect->keeps_returns && memchr(trimmed.bytes, '\r', trimmed.length))
+    if (!dialect->keeps_returns && has_inner_return(line))
         return splitter_stop_at_return(splitter, line);
     if (syntax->comment.length) *key = before_comment(line, syntax->comment);
 

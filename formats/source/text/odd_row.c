@@ -29,12 +29,12 @@ static bool backslash_matters(const struct dialect *dialect, const struct row *r
 }
 
 /* Few writers of tab-separated files quote. Where only a quoted reading gives a row of the right
- * width, and both agree on the key, *row becomes that. */
+ * width, *row becomes that. */
 static bool quotes_matter(const struct dialect *dialect, struct row *row) {
     struct syntax quoting = dialect->syntax;
     quoting.quotes = true;
     struct row other = row_read(&quoting, dialect->column, row->text);
-    if (is_well_formed(dialect, &other) && text_is(row->key.text, other.key.text)) *row = other;
+    if (is_well_formed(dialect, &other) && !is_well_formed(dialect, row)) *row = other;
     return reads_otherwise(dialect, row, &other);
 }
 

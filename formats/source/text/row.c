@@ -30,8 +30,7 @@ bool row_is_comment(const struct syntax *syntax, const char *row) {
 }
 
 static enum cell_end end_at_comment(struct cells *cells, const char *comment) {
-    struct text rest = text_trim(line_at(comment));
-    cells->stray_return |= memchr(rest.bytes, '\r', rest.length) != NULL;
+    cells->stray_return |= has_inner_return(line_at(comment));
     cells->at = next_line(comment);
     return CELL_LAST;
 }

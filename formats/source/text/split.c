@@ -55,8 +55,7 @@ bool splitter_stop_at_backslash(struct splitter *splitter, struct text row) {
 }
 
 bool splitter_omit_comment(struct splitter *splitter, struct text line) {
-    struct text trimmed = text_trim(line);
-    if (!splitter->dialect->keeps_returns && memchr(trimmed.bytes, '\r', trimmed.length))
+    if (!splitter->dialect->keeps_returns && has_inner_return(line))
         return splitter_stop_at_return(splitter, line);
     splitter_omit(splitter, OMITTED_COMMENT, line.bytes);
     return false;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { SAMPLED_ROWS = 100 };
+enum { SAMPLED_ROWS = 100, LONGEST_TITLE = 20 };
 
 /* The first rows that hold something, as one delimiter splits them. */
 struct sample {
@@ -52,10 +52,14 @@ static struct text behind_mark(const struct syntax *syntax, struct text row) {
     return rest;
 }
 
+static bool may_be_title(const struct row *row, size_t column_of_name) {
+    return row->filled == 1 && column_of_name == 0;
+}
+
 /* The header is the first row that bears the name, unless the name stands alone there, as in a
  * title, and a later row has it among others. */
 static void consider_header(struct sample *sample, struct text text, struct text name) {
-    if (sample->header.filled > 1) return;
+    if (sample->matches && !may_be_title(&sample->header, sample->column)) return;
     struct syntax syntax = sample->syntax;
     syntax.quotes |= sample->doubts_quotes;
     syntax.comment.length = 0;
@@ -63,7 +67,7 @@ static void consider_header(struct sample *sample, struct text text, struct text
     if (!find_name(&syntax, cells, name).matches) cells = text;
     struct named_cells found = find_name(&syntax, cells, name);
     struct row row = row_read(&syntax, 0, cells);
-    if (!found.matches || (sample->matches && row.filled < 2)) return;
+    if (!found.matches || (sample->matches && may_be_title(&row, found.column))) return;
     sample->header = row;
     sample->header.text = text;
     sample->header.key.quoted = found.quoted;
@@ -152,6 +156,23 @@ static xorpack_status choose_delimiter(struct sample *sample, const struct clues
                      rival == '\t' ? "tab" : show_bytes(&rival, 1).text);
 }
 
+/* Files named .tsv are sometimes saved with commas. A header proves that; a row does not, since one
+ * column of a real one may hold commas. */
+static xorpack_status doubt_extension(struct sample *sample, const struct clues *clues,
+                                      const char *name, xorpack_error *error) {
+    if (sample->matches || sample->width != 1) return XORPACK_OK;
+    TRY(choose_delimiter(sample, clues, name, error));
+    if (sample->matches) return XORPACK_OK;
+    if (!clues->name.length && delimiter_fits(sample, clues))
+        return error_set(
+            error, BAD_INPUT,
+            "%s is named like a table with tabs, but its rows split at '%s'; name the " SETTING(
+                "delimiter"),
+            name, show_bytes(&sample->syntax.delimiter, 1).text);
+    sample_with(sample, clues, '\t');
+    return XORPACK_OK;
+}
+
 /* The cells of the first row of the commonest width. */
 static struct shown list_columns(const struct sample *sample) {
     const struct row *row = sample->rows;
@@ -194,13 +215,27 @@ static bool is_prose(struct text cell) {
 static bool may_be_data(const struct dialect *dialect, const struct sample *sample,
                         const struct row *row) {
     struct text key = key_of(sample, row, sample->column), first = key_of(sample, row, 0);
-    if (row->stray_return) return true;
     if (!key.length || !may_be_key(dialect->type, key)) return false;
     if (text_span(key, "#-=*_ ") == key.length && *key.bytes == '#') return false;
     bool banner = text_starts(first, TEXT("#"));
+    if (!banner && sample->above > LONGEST_TITLE) return true;
     if (row->cells != sample->header.cells) return !banner && !is_prose(first);
     bool phrase = text_holds_any(key, " ") && (row->filled == 1 || banner);
     return !phrase || !keys_below_are_words(sample);
+}
+
+/* A CR that ended a line would hide a row in the title or the header. */
+static xorpack_status refuse_stray_return(const struct dialect *dialect, const struct row *header,
+                                          struct head head, xorpack_error *error) {
+    struct splitter splitter = {.dialect = dialect};
+    for (const char *at = head.lines.bytes; at <= header->text.bytes; at = next_line(at)) {
+        bool stray =
+            at == header->text.bytes ? header->stray_return : has_inner_return(line_at(at));
+        if (!stray) continue;
+        splitter_stop_at_return(&splitter, line_at(at));
+        return head_refuse(head, at, error, "%s", splitter.fault.problem);
+    }
+    return XORPACK_OK;
 }
 
 static xorpack_status use_header(struct dialect *dialect, const struct sample *sample,
@@ -210,6 +245,7 @@ static xorpack_status use_header(struct dialect *dialect, const struct sample *s
     if (!sample->matches)
         return error_set(error, BAD_INPUT, "%s has no column named '%s'; its columns are: %s",
                          head.name, name.text, list_columns(sample).text);
+    TRY(refuse_stray_return(dialect, &sample->header, head, error));
     uint64_t header_line = head_line_of(head, header.bytes);
     if (sample->matches > 1)
         return head_refuse(head, header.bytes, error,
@@ -273,12 +309,14 @@ xorpack_status table_find_shape(struct dialect *dialect, struct head head, bool 
     if (leading_digits(clues.name) == clues.name.length) clues.name.length = 0;
     char delimiter = take_separator_line(&clues.lines);
     dialect->body = head.lines.length - clues.lines.length;
-    if (dialect->format == FORMAT_TSV) delimiter = '\t';
     if (options->delimiter) delimiter = options->delimiter;
+    bool tabs_by_name = !delimiter && !options->format && dialect->format == FORMAT_TSV;
+    if (!delimiter && dialect->format == FORMAT_TSV) delimiter = '\t';
 
     struct sample sample;
     if (delimiter) sample_with(&sample, &clues, delimiter);
     else TRY(choose_delimiter(&sample, &clues, head.name, error));
+    if (tabs_by_name) TRY(doubt_extension(&sample, &clues, head.name, error));
     for (size_t i = 0; i < sample.count; i++)
         dialect->has_quoted_cells |= sample.rows[i].has_quoted_cell;
     bool one_cell = (sample.matches ? sample.header.cells : sample.width) == 1;

@@ -99,6 +99,11 @@ static inline struct text text_take_word(struct text *text) {
     return word;
 }
 
+static inline bool has_inner_return(struct text line) {
+    line = text_trim(line);
+    return memchr(line.bytes, '\r', line.length);
+}
+
 /* The rest of these need a newline at or after `at`. */
 
 static inline struct text line_at(const char *at) { return text_between(at, rawmemchr(at, '\n')); }
