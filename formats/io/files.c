@@ -74,12 +74,22 @@ struct path path_directory(const char *path) {
     return path_format("%s", dirname(copy.text));
 }
 
-xorpack_status directory_flush(const char *directory, xorpack_error *error) {
-    int fd = open_to_read(directory, O_DIRECTORY);
+xorpack_status directory_open(const char *directory, int *fd, xorpack_error *error) {
+    *fd = open_to_read(directory, O_DIRECTORY);
+    return *fd < 0 ? error_from_errno(error, "sync", directory) : XORPACK_OK;
+}
+
+xorpack_status directory_flush_open(int fd, const char *directory, xorpack_error *error) {
     /* EINVAL: this file system has nothing to sync for a directory. */
-    bool failed = fd < 0 || (TEMP_FAILURE_RETRY(fsync(fd)) && errno != EINVAL);
-    xorpack_status status = failed ? error_from_errno(error, "sync", directory) : XORPACK_OK;
-    if (fd >= 0) close(fd);
+    bool failed = TEMP_FAILURE_RETRY(fsync(fd)) && errno != EINVAL;
+    return failed ? error_from_errno(error, "sync", directory) : XORPACK_OK;
+}
+
+xorpack_status directory_flush(const char *directory, xorpack_error *error) {
+    int fd;
+    TRY(directory_open(directory, &fd, error));
+    xorpack_status status = directory_flush_open(fd, directory, error);
+    close(fd);
     return status;
 }
 

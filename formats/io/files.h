@@ -32,7 +32,10 @@ struct path {
 PRINTF_LIKE(1) struct path path_format(const char *format, ...);
 struct path path_directory(const char *path);
 
+/* Makes the names in it last through a power cut. The other two do that in two steps. */
 xorpack_status directory_flush(const char *directory, xorpack_error *error);
+xorpack_status directory_open(const char *directory, int *fd, xorpack_error *error);
+xorpack_status directory_flush_open(int fd, const char *directory, xorpack_error *error);
 
 /* Makes it unless it is there. Its parent must exist. */
 xorpack_status directory_create(const char *directory, xorpack_error *error);

@@ -3,7 +3,7 @@
 
 #include "formats/io/error.h"
 
-/* With {"--", " ", ""}, SETTING_IS("keys", "int") becomes "--keys int". */
+/* With {"", " = ", ""}, SETTING_IS("keys", "int") becomes "keys = int". */
 struct setting_style {
     const char *before_name, *before_value;
     const char *without_value; /* follows a name that has no value */

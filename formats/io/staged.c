@@ -78,14 +78,14 @@ static xorpack_status unique_hidden_path(const char *path, struct path *hidden,
 }
 
 /* Another writer may take the file for a stray before it is locked, and then it is made again. */
-static xorpack_status open_locked(const char *path, int flags, mode_t mode, int *fd) {
+static bool open_locked(const char *path, int flags, mode_t mode, int *fd) {
     for (;; close(*fd)) {
         struct stat opened, named;
         *fd = (int)TEMP_FAILURE_RETRY(open(path, O_RDWR | O_CREAT | O_CLOEXEC | flags, mode));
-        if (*fd < 0) return XORPACK_ERROR_IO;
+        if (*fd < 0) return false;
         TEMP_FAILURE_RETRY(flock(*fd, LOCK_EX));
-        if (fstat(*fd, &opened)) return XORPACK_OK;
-        if (stat(path, &named) ? errno != ENOENT : same_inode(&opened, &named)) return XORPACK_OK;
+        if (fstat(*fd, &opened)) return true;
+        if (stat(path, &named) ? errno != ENOENT : same_inode(&opened, &named)) return true;
     }
 }
 
@@ -105,7 +105,7 @@ xorpack_status staged_open(struct staged_file *file, const char *path, mode_t mo
     remove_strays(path_directory(path).text, hidden_prefix(path).text);
     TRY(unique_hidden_path(path, &file->hidden, error));
     swap_open_file(NULL, file->hidden.text);
-    if (open_locked(file->hidden.text, O_EXCL, replaces ? mode & (old.st_mode | S_IRWXU) : mode,
+    if (!open_locked(file->hidden.text, O_EXCL, replaces ? mode & (old.st_mode | S_IRWXU) : mode,
                     &file->fd))
         return error_from_errno(error, "create", path);
     /* Only a member of the group may do this. */
@@ -187,30 +187,36 @@ static xorpack_status replace_all(struct staged_file *const *files, size_t count
 
 static xorpack_status replace_under_lock(struct staged_file *const *files, size_t count,
                                          xorpack_error *error) {
+    if (count == 1) return replace_all(files, count, error);
     const char *last = files[count - 1]->path.text;
     struct path lock = hidden_path(last, 0);
-    int fd = -1;
-    if (count > 1 && open_locked(lock.text, 0, 0666, &fd))
-        return error_from_errno(error, "lock", last);
+    int fd;
+    if (!open_locked(lock.text, 0, 0666, &fd)) return error_from_errno(error, "lock", last);
+    commits_renaming++;
     xorpack_status status = replace_all(files, count, error);
-    if (fd >= 0) {
-        unlink(lock.text);
-        close(fd);
-    }
+    unlink(lock.text);
+    commits_renaming--;
+    close(fd);
     return status;
 }
 
+/* The directories are opened first, so that after the renames only the disk itself can fail. */
 xorpack_status staged_commit_together(struct staged_file *const *files, size_t count,
                                       xorpack_error *error) {
-    for (size_t i = 0; i < count; i++) TRY(flush(files[i], error));
-    commits_renaming++;
-    xorpack_status status = replace_under_lock(files, count, error);
-    commits_renaming--;
-    TRY(status);
-    for (size_t i = 0; i < count; i++) forget(files[i]);
-    for (size_t i = 0; i < count; i++)
-        TRY(directory_flush(path_directory(files[i]->path.text).text, error));
-    return XORPACK_OK;
+    xorpack_status status = XORPACK_OK;
+    for (size_t i = 0; i < count; i++) files[i]->directory_fd = -1;
+    for (size_t i = 0; !status && i < count; i++) {
+        status = flush(files[i], error);
+        if (!status) status = directory_open(path_directory(files[i]->path.text).text, &files[i]->directory_fd, error);
+    }
+    if (!status) status = replace_under_lock(files, count, error);
+    const bool replaced = !status;
+    for (size_t i = 0; i < count; i++) {
+        if (!status) status = directory_flush_open(files[i]->directory_fd, path_directory(files[i]->path.text).text, error);
+        if (files[i]->directory_fd >= 0) close(files[i]->directory_fd);
+        if (replaced) forget(files[i]);
+    }
+    return status;
 }
 
 xorpack_status staged_commit(struct staged_file *file, xorpack_error *error) {

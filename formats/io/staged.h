@@ -7,6 +7,7 @@
 /* It may start zeroed, and must not be copied once it is open. */
 struct staged_file {
     int fd; /* readable too */
+    int directory_fd; /* only while it is committed */
     uint64_t size;
     struct path path;
     struct path hidden; /* empty unless the file is open */
@@ -43,5 +44,5 @@ xorpack_status staged_write_whole(const char *path, mode_t mode, const void *byt
 void staged_remove_strays(const char *directory);
 
 /* For a signal handler that means to end the process: removes every file that is open. It returns
- * false and does nothing while a commit is renaming, which must be let finish. */
+ * false and does nothing while several files are being renamed, which must be let finish. */
 bool staged_remove_all(void);

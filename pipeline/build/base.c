@@ -71,7 +71,7 @@ static xorpack_status build_all_but_excluded(xorpack_builder *builder, struct la
 
 xorpack_status base_build(xorpack_builder *builder, uint64_t sized_for, struct share share,
                           struct base_totals *totals, xorpack_error *error) {
-    struct layer_job job = {.share = share, .distinct = sized_for};
+    struct layer_job job = {.share = share, .distinct = max_u64(sized_for, 1)};
     *totals = (struct base_totals){.sized_for = sized_for};
     TRY(base_add(builder, sized_for, &job.layer, error));
     job.recipe = builder->options.recipe;
@@ -91,14 +91,21 @@ static xorpack_status build_again(xorpack_builder *builder, uint64_t keys,
     return base_build(builder, keys, WHOLE_LAYER, totals, error);
 }
 
+/* Only chosen keys put the estimate off by half, or so far off that shards are too full to solve. */
+static bool was_misled(const xorpack_builder *builder, uint64_t estimate, uint64_t exact) {
+    enum layout layout = builder->options.recipe.layout;
+    bool too_few_shards = sizing_shard_bits(layout, estimate) < sizing_shard_bits(layout, exact);
+    return estimate / 2 > exact || exact / 2 > estimate ||
+           (builder->results.failures.size && too_few_shards);
+}
+
 xorpack_status base_confirm(xorpack_builder *builder, struct base_totals *totals,
                             xorpack_error *error) {
     uint64_t exact = totals->listed.count, estimate = totals->sized_for;
     unsigned bits;
     if (totals->crowded) TRY(count_exactly(builder, &exact, error));
     TRY(width_for(builder, exact, &bits, error));
-    /* Only chosen keys put the estimate off by half. */
-    if (estimate / 2 > exact || exact / 2 > estimate || bits != builder->options.recipe.bits)
+    if (was_misled(builder, estimate, exact) || bits != builder->options.recipe.bits)
         TRY(build_again(builder, exact, totals, error));
     if (totals->crowded) return error_crowded_prefix(error);
     TRY(require_none_lost(members_of(builder)->tally, totals->seen, error));

@@ -141,7 +141,7 @@ xorpack_status layer_require_built(const xorpack_builder *builder, const struct 
     for (size_t i = 0; i < count; i++) shards += !i || attempts[i].shard != attempts[i - 1].shard;
     if (!shards) return XORPACK_OK;
     const char *remedy =
-        recipe->slots_per_1000_keys && recipe->layout != LAYOUT_RIBBON
+        recipe->slots_per_1000_keys
             ? "raise " SETTING("slots-per-key") " or leave it out, or raise " SETTING(
                   "max-attempts")
         : recipe->max_attempts < DEFAULT_ATTEMPTS

@@ -68,6 +68,8 @@ static xorpack_status settle_filter(struct build_options *options,
     TRY(settle_width(options, given, error));
     REQUIRE(given->slots_per_key == 0 || (given->slots_per_key >= 1 && given->slots_per_key <= 4),
             SETTING("slots-per-key") " takes a number from 1 to 4");
+    REQUIRE(given->slots_per_key == 0 || options->recipe.layout != LAYOUT_RIBBON,
+            SETTING("slots-per-key") " does not apply to a ribbon, which finds its own size");
     REQUIRE(given->max_attempts <= MAX_ATTEMPTS, SETTING("max-attempts") " takes 1 to %d",
             MAX_ATTEMPTS);
     options->recipe.slots_per_1000_keys = (unsigned)lround(1000 * given->slots_per_key);

@@ -10,7 +10,9 @@ void sources_spell_as_list(xorpack_error *error) {
 
 void sources_fail(const struct feeds *feeds, xorpack_error *error) {
     const struct feed *feed = feeds->failed;
-    if (feed && feed->from_set_file) settings_spell(error, &set_file_style);
+    struct setting_style as_remedy = set_file_style;
+    as_remedy.without_value = " = ...";
+    if (feed && feed->from_set_file) settings_spell(error, &as_remedy);
     else if (feed && (feed->list == LIST_EXCLUDED || feed->list == LIST_UNIVERSE))
         sources_spell_as_list(error);
     fatal_error(error);

@@ -36,12 +36,14 @@ class FaultTest(CommandTest):
 
     def assert_synced_around_renames(self, log):
         """A download needs neither, since its digest is checked whenever it is used."""
-        renames = [place for place, entry in enumerate(log) if entry[0] == "rename" and not entry[1].endswith(".part")]
+        renames = [place for place, entry in enumerate(log)
+                   if entry[0] == "rename" and not entry[1].endswith(".part") and ".xorpack-" not in entry[2]]
         self.assertTrue(renames)
         for place in renames:
             source, target = ((self.dir / name).resolve() for name in log[place][1:])
             self.assertIn(["fsync", str(source), ""], log[:place])
-            self.assertEqual(log[place + 1], ["fsync", str(target.parent), ""])
+            # Files that are replaced together are renamed back to back.
+            self.assertEqual(next(entry for entry in log[place:] if entry[0] != "rename"), ["fsync", str(target.parent), ""])
 
     def sweep(self, *command, outcome=None):
         """`outcome` gives what users see of out/, as a dictionary: by default its files."""

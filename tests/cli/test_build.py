@@ -83,7 +83,7 @@ class Building(CommandTest):
         self.assertEqual((report["status"], [entry["shard"] for entry in failed]), ("failed", list(range(32))))
         self.assertEqual(sum(entry["keys"] for entry in failed), 1000000)
         self.assertEqual({len(entry["attempts"]) for entry in failed}, {3})
-        self.assertIn("seed {seed}, {slots} slots, {unpeeled} keys unpeeled".format(**failed[31]["attempts"][2]), result.stderr)
+        self.assertIn("seed {seed}, {slots} slots, {unpeeled} keys unsolved".format(**failed[31]["attempts"][2]), result.stderr)
         self.assertIn("raise --slots-per-key", result.stderr)
         self.assertEqual(self.listing(), ["keys.u64", "report.json"])
 
@@ -172,7 +172,7 @@ class Replacing(CommandTest):
                 build.send_signal(number)
             self.assertEqual((build.returncode, self.read("set.xpkz")), (-number, before))
             if number == signal.SIGKILL:
-                self.xorpack("build", "-", "-o", "set.xpkz", stdin=b"the next run clears up")
+                self.xorpack("build", "-", "-o", "set.xpkz", "--force", stdin=b"the-next-run-clears-up")
             self.assertEqual(self.listing(), ["keys.u64", "set.xpkz"])
 
     def has_growing_temporary(self):

@@ -48,7 +48,7 @@ class Querying(CommandTest):
     def test_verify_names_a_missing_key(self):
         self.build(["a"], "--bits", 32)
         self.xorpack("verify", "set.xpkz", "keys.txt")
-        self.refused("verify", "set.xpkz", "-", stdin=b"a\nb\x1b\n", says=r"1 of 2 keys are missing, such as 'b\x1b'", code=1)
+        self.refused("verify", "set.xpkz", "-", "--format", "lines", stdin=b"a\nb\x1b\n", says=r"1 of 2 keys are missing, such as 'b\x1b'", code=1)
 
     def test_an_image_is_its_bundle(self):
         self.build(keys(300000), "--bits", 11)

@@ -6,12 +6,13 @@ from crafted import scattered
 from harness import CommandTest, keys
 
 SPELLINGS = {
-    "text": lambda n: f"key {n}",
+    "text": lambda n: f"key/{n}",
     "nocase": lambda n: f"Key{n}",
     "exact": lambda n: f" {n}\r",
     "hex": lambda n: f"{n:040X}",
     "uuid": lambda n: str(uuid.UUID(int=n)),
     "int": lambda n: str(n - 5000),
+    "serial": lambda n: f"0{n:X}",
 }
 
 
@@ -26,7 +27,7 @@ class Promises(CommandTest):
         def lists():
             exclude, universe = draw() if with_exclude else set(), draw() if with_universe else set()
             options = ["--exclude", listed("exclude", exclude)] * with_exclude + ["--universe", listed("universe", universe)] * with_universe
-            return exclude, universe, options
+            return exclude, universe, options + ["--allow-empty"]
 
         def check(name, maybe, no):
             self.assertEqual(self.inspect(name)["keys"], len(maybe))
@@ -50,7 +51,7 @@ class Promises(CommandTest):
 
     def test_promises_hold_against_an_exact_set(self):
         for rule in SPELLINGS:
-            for layout in ("xor", "fuse"):
+            for layout in ("xor", "fuse", "ribbon"):
                 for change in ("empty", "same", "replaced", "overlapping"):
                     with self.subTest(rule=rule, layout=layout, change=change):
                         self.check_night(rule, layout, random.Random(rule + layout + change), change)
