@@ -106,7 +106,7 @@ xorpack_status staged_open(struct staged_file *file, const char *path, mode_t mo
     TRY(unique_hidden_path(path, &file->hidden, error));
     swap_open_file(NULL, file->hidden.text);
     if (!open_locked(file->hidden.text, O_EXCL, replaces ? mode & (old.st_mode | S_IRWXU) : mode,
-                    &file->fd))
+                     &file->fd))
         return error_from_errno(error, "create", path);
     /* Only a member of the group may do this. */
     if (replaces) (void)!fchown(file->fd, (uid_t)-1, old.st_gid);
@@ -207,12 +207,16 @@ xorpack_status staged_commit_together(struct staged_file *const *files, size_t c
     for (size_t i = 0; i < count; i++) files[i]->directory_fd = -1;
     for (size_t i = 0; !status && i < count; i++) {
         status = flush(files[i], error);
-        if (!status) status = directory_open(path_directory(files[i]->path.text).text, &files[i]->directory_fd, error);
+        if (!status)
+            status = directory_open(path_directory(files[i]->path.text).text,
+                                    &files[i]->directory_fd, error);
     }
     if (!status) status = replace_under_lock(files, count, error);
     const bool replaced = !status;
     for (size_t i = 0; i < count; i++) {
-        if (!status) status = directory_flush_open(files[i]->directory_fd, path_directory(files[i]->path.text).text, error);
+        if (!status)
+            status = directory_flush_open(files[i]->directory_fd,
+                                          path_directory(files[i]->path.text).text, error);
         if (files[i]->directory_fd >= 0) close(files[i]->directory_fd);
         if (replaced) forget(files[i]);
     }

@@ -6,7 +6,7 @@
 
 /* It may start zeroed, and must not be copied once it is open. */
 struct staged_file {
-    int fd; /* readable too */
+    int fd;           /* readable too */
     int directory_fd; /* only while it is committed */
     uint64_t size;
     struct path path;

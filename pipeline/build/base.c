@@ -91,7 +91,8 @@ static xorpack_status build_again(xorpack_builder *builder, uint64_t keys,
     return base_build(builder, keys, WHOLE_LAYER, totals, error);
 }
 
-/* Only chosen keys put the estimate off by half, or so far off that shards are too full to solve. */
+/* Only chosen keys put the estimate off by half, or so far off that shards are too full to solve.
+ */
 static bool was_misled(const xorpack_builder *builder, uint64_t estimate, uint64_t exact) {
     enum layout layout = builder->options.recipe.layout;
     bool too_few_shards = sizing_shard_bits(layout, estimate) < sizing_shard_bits(layout, exact);

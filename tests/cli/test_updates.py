@@ -83,7 +83,7 @@ class Patches(CommandTest):
         self.build([f"{n:032x}" for n in range(50000)], "--keys", "hex", "--seed", 9, "--save-hashes", "saved")
         self.xorpack("build", "saved", "-o", "again")
         self.assertEqual(self.read("again"), self.read("set.xpkz"))
-        self.refused("build", "saved", "-o", "x", "--seed", 1, says="was saved with --keys hex --seed 9")
+        self.refused("build", "saved", "-o", "x", "--seed", 1, says="was saved with another --seed")
         saved = self.read("saved")
         for damaged in (saved[:-8], saved[:64], saved[:100] + bytes([saved[100] ^ 1]) + saved[101:], saved[:30] + b"\1" + saved[31:]):
             self.refused("build", self.write("damaged", damaged), "-o", "x", says="damaged")
