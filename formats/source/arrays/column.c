@@ -15,7 +15,6 @@ enum { VIEW_BYTES = 16, LONGEST_INLINE_VIEW = 12 };
 struct reading {
     const struct cells *values;
     xorpack_key_type type;
-    uint64_t places[BATCH_KEYS]; /* in `values`, for the rows that are not null */
     struct decoded *out;
     char complaint[128]; /* about the row at which the batch was cut short */
 };
@@ -76,7 +75,7 @@ static void find_places(const struct column *column, uint64_t first, struct read
         }
         out->is_null[i] = !valid || !is_valid(values->validity, place);
         out->nulls += out->is_null[i];
-        reading->places[i] = place;
+        out->places[i] = place;
     }
 }
 
@@ -101,7 +100,7 @@ ALWAYS_INLINE void point_at_text(struct reading *reading, unsigned width, bool d
     const struct cells values = *reading->values;
     struct decoded *out = reading->out;
     for (size_t i = 0, count = out->count; i < count; i++) {
-        uint64_t place = dense ? first + i : reading->places[i];
+        uint64_t place = dense ? first + i : out->places[i];
         struct text key = !dense && out->is_null[i] ? (struct text){"", 0}
                           : width == VIEW_BYTES     ? view_at(&values, place)
                                                     : text_at(&values, width, place);
@@ -123,7 +122,7 @@ ALWAYS_INLINE void read_text(struct reading *reading, bool dense, uint64_t first
 
 static struct text spell_digest(const struct reading *reading, size_t i, char *room) {
     const struct cells *values = reading->values;
-    const char *cell = values->data + reading->places[i] * values->width;
+    const char *cell = values->data + reading->out->places[i] * values->width;
     if (values->type == CELL_UUID) return uuid_as_text(cell, room);
     return digest_as_text(reading->type, cell, values->width, room);
 }
@@ -144,7 +143,7 @@ static void spell_digests(struct reading *reading) {
 /* Past its mantissa a float skips whole numbers, so it may not be the one that was meant. */
 static bool whole_float_at(struct reading *reading, size_t i, int128 *number) {
     const struct cells *values = reading->values;
-    const char *cell = values->data + reading->places[i] * values->width;
+    const char *cell = values->data + reading->out->places[i] * values->width;
     bool is_single = values->width == sizeof(float);
     double value;
     if (is_single) {
@@ -170,7 +169,7 @@ ALWAYS_INLINE bool number_of_row(struct reading *reading, size_t i, int128 *numb
     *number = 0;
     if (reading->out->is_null[i]) return true;
     if (reading->values->type == CELL_FLOAT) return whole_float_at(reading, i, number);
-    *number = integer_at(reading->values, reading->places[i]);
+    *number = integer_at(reading->values, reading->out->places[i]);
     return true;
 }
 

@@ -72,6 +72,8 @@ struct decoded {
     size_t nulls;               /* among numbers, where a null's number means nothing */
     bool is_null[BATCH_KEYS];   /* set only if there are some */
 
+    /* The decoder's working room: */
+    uint64_t places[BATCH_KEYS]; /* in the column's values, for the rows that are not null */
     uint64_t own_numbers[BATCH_KEYS];
     char own_text[BATCH_KEYS * LONGEST_NUMBER];
 };
