@@ -3,7 +3,7 @@ import ipaddress
 import random
 import uuid
 
-from redis_server import RedisTest, free_port, wait_until
+from redis_server import RedisTest, encode, free_port, wait_until
 
 
 class Changes(RedisTest):
@@ -118,6 +118,22 @@ class Changes(RedisTest):
         wait_until(lambda: redis("XP.EXISTS", "s", "ant") == 1, "the slot to be served")
         self.assertEqual(redis("XP.ADD", "s", "bee", "cat"), 2)
         self.assertEqual(redis("XP.MEXISTS", "s", "bee", "cat", "dog"), [1, 1, 0])
+
+    def test_calls_leak_no_memory(self):
+        redis = self.serve_keys(["a.example"], "--keys", "domain")
+        calls = ["XP.ADD s *.b.example c.example", "XP.DEL s d.example", f"XP.ADD s e.example {'x' * 300}", "XP.INFO s",
+                 f"XP.MEXISTS s x.b.example d.example {'x' * 300}", "XP.RESET s *.b.example c.example d.example",
+                 "HSET s a 1", "XP.EXISTS s a", "DEL s"]
+
+        def used_after(rounds):
+            for _ in range(rounds):
+                redis.socket.sendall(b"".join(encode(*call.split()) for call in calls))
+                for _ in calls:
+                    redis.read()
+            return int(redis("INFO", "memory").split("used_memory:")[1].split()[0])
+
+        before = used_after(100)
+        self.assertLess(used_after(5000) - before, 5000 * 16)
 
     def test_watch_sees_a_change(self):
         redis = self.serve_keys(["ant"])
