@@ -173,29 +173,11 @@ enum key_verdict key_hash(const struct key_rule *rule, struct text key, uint64_t
     return KEY_OK;
 }
 
-static enum key_verdict hash_either_number(const struct key_rule *rule, uint64_t number,
-                                           bool is_signed, uint64_t *hash) {
+enum key_verdict key_hash_number(const struct key_rule *rule, uint64_t number, uint64_t *hash) {
     char room[NUMBER_TEXT_ROOM];
     if (rule->type != XORPACK_KEYS_INT)
-        return key_hash(rule, number_as_text(number, is_signed, room), hash);
+        return key_hash(rule, number_as_text(number, false, room), hash);
     *hash = number_hash_seeded(rule->seed, number);
-    return KEY_OK;
-}
-
-enum key_verdict key_hash_number(const struct key_rule *rule, uint64_t number, uint64_t *hash) {
-    return hash_either_number(rule, number, false, hash);
-}
-
-enum key_verdict key_hash_signed(const struct key_rule *rule, int64_t number, uint64_t *hash) {
-    return hash_either_number(rule, (uint64_t)number, true, hash);
-}
-
-enum key_verdict key_hash_digest(const struct key_rule *rule, const void *digest, size_t length,
-                                 uint64_t *hash) {
-    char room[DIGEST_TEXT_ROOM];
-    if (!key_rule_takes_digest(rule, length))
-        return key_hash(rule, digest_as_text(rule->type, digest, length, room), hash);
-    *hash = hash_bytes(digest, length, rule->seed);
     return KEY_OK;
 }
 

@@ -47,9 +47,6 @@ enum key_verdict key_understand(const struct key_rule *rule, struct text key,
                                 struct key_form *form);
 enum key_verdict key_hash(const struct key_rule *rule, struct text key, uint64_t *hash);
 enum key_verdict key_hash_number(const struct key_rule *rule, uint64_t number, uint64_t *hash);
-enum key_verdict key_hash_signed(const struct key_rule *rule, int64_t number, uint64_t *hash);
-enum key_verdict key_hash_digest(const struct key_rule *rule, const void *digest, size_t length,
-                                 uint64_t *hash);
 
 /* Whether the rule takes both, and as the same key. It compares the keys, not their hashes. */
 bool key_equal(const struct key_rule *rule, struct text a, struct text b);

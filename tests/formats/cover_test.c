@@ -54,7 +54,7 @@ static struct cover some_question(const struct key_rule *rule, uint64_t *state,
                                   const struct cover *entries, size_t count) {
     struct cover key = some_entry(rule, state, false);
     if (rule->type == XORPACK_KEYS_DOMAIN || random_below(state, 2)) return key;
-    struct address_range range = entries[random_below(state, count)].range;
+    struct address_range range = entries[(random_next(state) >> 32) * count >> 32].range;
     key.range.first =
         (random_below(state, 2) ? range.first : range.last) + random_below(state, 3) - 1;
     key.range.last = key.range.first;
