@@ -95,7 +95,7 @@ class Overrides(JobTest):
 
     def test_a_set_that_is_exact_on_a_universe(self):
         self.write("universe.txt", keys(20000))
-        self.configure("BUILD_OPTIONS=(--bits auto) LIST_OPTIONS=(--universe universe.txt)")
+        self.configure("BUILD_OPTIONS=(--bits auto --layout ribbon) LIST_OPTIONS=(--universe universe.txt)")
         self.first_night()
         self.job("override", "block", "key4400@example.com")
         self.job("override", "allow", MEMBER)

@@ -88,7 +88,7 @@ class Simulation(JobTest):
             self.feeds[name].add(self.pick(self.feeds["big"] - self.feeds["ours"]) if name == "ours" else self.new_key())
 
     def served(self):
-        self.job("edge")
+        self.sync("--public-key", f"{self.signer}.pub")
         return self.matching(self.ever)
 
     def check(self):
