@@ -50,16 +50,21 @@ static xorpack_status read_words(struct chunk_reader *reader, xorpack_error *err
     return XORPACK_OK;
 }
 
-static struct place place_of(const struct chunk *chunk, const char *row) {
-    uint64_t line = chunk->first_line + count_lines(text_between(chunk->records.bytes, row));
-    return (struct place){chunk->file->number, line, chunk->file->name.text};
+/* It counts from the last place, since a chunk may have thousands of bad rows. */
+static struct place place_of(struct chunk_reader *reader, const char *row) {
+    const struct opened_file *file = reader->chunk->file;
+    const char *last = reader->counted_to;
+    if (row >= last) reader->counted_line += count_lines(text_between(last, row));
+    else reader->counted_line -= count_lines(text_between(row, last));
+    reader->counted_to = row;
+    return (struct place){file->number, reader->counted_line, file->name.text};
 }
 
 /* Skips a bad row if the user allows one more. A share is checked once the total is known. */
 static xorpack_status take_fault(struct chunk_reader *reader, const struct fault *fault,
                                  xorpack_error *error) {
     const struct input_options *options = &reader->rules->input;
-    struct place place = place_of(reader->chunk, fault->row.bytes);
+    struct place place = place_of(reader, fault->row.bytes);
     const char *ending = "";
     if (fault->skippable) {
         /* A stray quote can swallow many rows, and each of them is lost. */
@@ -182,7 +187,7 @@ static xorpack_status read_text(struct chunk_reader *reader, xorpack_error *erro
     for (enum omission why = 0; why < OMISSIONS; why++) {
         const char *row = splitter->first_omitted[why];
         if (row)
-            skipped_add(&reader->skipped, why, splitter->omitted[why], place_of(reader->chunk, row),
+            skipped_add(&reader->skipped, why, splitter->omitted[why], place_of(reader, row),
                         line_at(row));
     }
     return XORPACK_OK;
@@ -191,6 +196,8 @@ static xorpack_status read_text(struct chunk_reader *reader, xorpack_error *erro
 xorpack_status chunk_read(struct chunk_reader *reader, const struct chunk *chunk,
                           xorpack_error *error) {
     reader->chunk = chunk;
+    reader->counted_to = chunk->records.bytes;
+    reader->counted_line = chunk->first_line;
     reader->hasher.reinterpret = reinterpret;
     reader->hasher.context = reader;
     return file_is_binary(chunk->file) ? read_words(reader, error) : read_text(reader, error);

@@ -20,6 +20,8 @@ struct chunk_reader {
     struct saved_sums saved; /* of the latest chunk */
     /* For the chunk at hand: */
     const struct chunk *chunk;
+    const char *counted_to; /* lines were counted up to here, which is on `counted_line` */
+    uint64_t counted_line;
     struct splitter splitter;
     struct key_batch batch;
     char scratch[SCRATCH_SIZE];

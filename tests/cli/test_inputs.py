@@ -140,6 +140,8 @@ REFUSALS = [
     ("k.json", b'{"error":"slow down"}\n', "", "choose one of its fields with --column: error"),
     ("k.csv", b"made,today\n,\nn,host\n1,x.test\n", "--column host", "--skip 2"),
     ("k.csv", b"a.test\nhost,n\nx.test,1\n", "--column host", "k.csv:1: 'a.test' is above the header"),
+    ("k.csv", b"amy\nbob\nuser,note\nzoe,1\n", "--column user", "k.csv:2: 'bob' is above the header"),
+    ("k.txt", b"https://x.test,phish\nhttps://y.test,spam\n", "", "split at ','"),
     ("k.csv", b"a,b\n1,2\n", "--column 3", "has no column 3"),
     ("k.csv", b"a\n" * 200 + b"1;b\n", "", "k.csv:201: '1;b' may have several cells"),
     ("k.csv", b'1,a\n2,"b\n3,c\n4,d",e\n5,f\n6,g\n', "--column 2 --max-bad 2", "k.csv:2: "),

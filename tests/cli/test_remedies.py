@@ -49,6 +49,8 @@ OPTIONS = [
     ("k.txt", lines(NAMES, "0.0.0.0 {}"), "", NAMES, [("--keys domain", "--keys domain")]),
     ("k.txt", lines(NAMES, "*.{}"), "", NAMES, [("--keys domain", "--keys domain")]),
     ("k.txt", "::1 a.example\n::1 b.example b.example\n", "--delimiter space --column 2", NAMES, [("--keys domain alone", "--keys domain")]),
+    ("k.txt", "::1 a.example b.example\n", "--delimiter space --column 2", NAMES, [("--keys domain alone", "--keys domain")]),
+    ("k.txt", "::1 a.example b.example\n", "--delimiter space --column 2", NAMES[:1], [("--format csv", "--delimiter space --column 2 --format csv")]),
     ("k.txt", "192.0.2.0/24\n", "", ["192.0.2.9"], [("--keys ip", "--keys ip")]),
     ("k.txt", "192.0.2.1\t9\n", "--keys ip", ["192.0.2.1"], [("--column", "--keys ip --column 1")]),
     ("k.txt", lines(NAMES, "{} CNAME ."), "--keys domain", NAMES, [("--delimiter space", "--keys domain --delimiter space --column 1")]),

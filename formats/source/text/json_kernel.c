@@ -20,8 +20,11 @@ struct scanner {
 
 ALWAYS_INLINE void load_stops(struct scanner *scanner, const char *at) {
     uint8_t plain[64];
-    for (size_t i = 0; i < 64; i++) /* as signed bytes, those outside ASCII are below ' ' too */
-        plain[i] = ((int8_t)at[i] >= ' ') & (at[i] != '"') & (at[i] != '\\') ? 0xff : 0;
+    for (size_t i = 0; i < 64; i++) {
+        /* As signed bytes, those outside ASCII are below ' ' too. */
+        bool is_plain = ((int8_t)at[i] >= ' ') & (at[i] != '"') & (at[i] != '\\');
+        plain[i] = is_plain ? 0xff : 0;
+    }
     scanner->base = at;
     scanner->stops = simd_match(plain, 0);
 }

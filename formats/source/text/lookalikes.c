@@ -66,6 +66,20 @@ static xorpack_status refuse_pwned(const struct dialect *dialect, struct head he
             OR_LINES);
 }
 
+static bool is_name_with_dot(struct text word) {
+    struct text name;
+    return word.length && name_parse(word, &name) == KEY_OK && text_holds(name, TEXT(".")) &&
+           is_letter(text_end(name)[-1]);
+}
+
+/* Its second column would leave out the other names. */
+static bool is_hosts_line_with_alias(struct text line) {
+    if (!is_hosts_line(line)) return false;
+    text_take_word(&line);
+    text_take_word(&line);
+    return is_name_with_dot(text_take_word(&line));
+}
+
 xorpack_status refuse_other_document(const struct dialect *dialect, struct head head,
                                      xorpack_error *error) {
     enum format named = dialect->options->format;
@@ -85,7 +99,14 @@ xorpack_status refuse_other_document(const struct dialect *dialect, struct head 
             "'%s' starts like JSON. For that use " SETTING_IS("format", "json") ", with a " SETTING(
                 "column") " if it holds objects" OR_LINES,
             show_briefly(line).text);
-    while (*line.bytes == '#' && take_line(dialect, &lines, &line)) continue;
+    while (text_starts(line, TEXT("#")) && take_line(dialect, &lines, &line)) continue;
+    if (!named && dialect->options->delimiter == ' ' && !strcmp(dialect->options->column, "2") &&
+        is_hosts_line_with_alias(line))
+        return head_refuse(
+            head, line.bytes, error,
+            "'%s' has several names. For a hosts file use " SETTING_IS(
+                "keys", "domain") " alone; for just this column add " SETTING_IS("format", "csv"),
+            show_briefly(line).text);
     return line.length ? refuse_pwned(dialect, head, line, error) : XORPACK_OK;
 }
 
@@ -94,12 +115,6 @@ static bool is_address_range(struct text word) {
     if (!text_holds_any(word, "/-")) return false;
     enum key_verdict verdict = address_range_parse(word, &range);
     return verdict == KEY_OK || verdict == KEY_WIDE;
-}
-
-static bool is_name_with_dot(struct text word) {
-    struct text name;
-    return word.length && name_parse(word, &name) == KEY_OK && text_holds(name, TEXT(".")) &&
-           is_letter(text_end(name)[-1]);
 }
 
 static bool is_wildcard(struct text word) {
@@ -142,7 +157,12 @@ static const char *other_notation(struct text line) {
     return NULL;
 }
 
-/* A URL may hold any delimiter, so a list of nothing else is no table. */
+static bool ends_in_url_path(struct text text) {
+    const char *scheme_end = memmem(text.bytes, text.length, "://", 3);
+    return scheme_end && text_holds_any(text_between(scheme_end + 3, text_end(text)), "/?#");
+}
+
+/* A URL's path may hold any delimiter, so a list of nothing else is no table. */
 static bool splits_alike(const struct dialect *dialect, struct text lines, char delimiter) {
     size_t count = 0, split = 0, split_outside_url = 0;
     bool first_splits = false;
@@ -150,7 +170,7 @@ static bool splits_alike(const struct dialect *dialect, struct text lines, char 
         const char *found = memchr(line.bytes, delimiter, line.length);
         if (!count) first_splits = found;
         split += found != NULL;
-        split_outside_url += found && !text_holds(text_between(line.bytes, found), TEXT("://"));
+        split_outside_url += found && !ends_in_url_path(text_between(line.bytes, found));
         if (count > split + COMPARED_LINES / 10) return false;
     }
     bool only_title_differs = !first_splits && split >= 3 && split == count - 1;

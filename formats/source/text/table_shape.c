@@ -203,11 +203,12 @@ static bool keys_below_are_words(const struct sample *sample) {
     return words;
 }
 
-static bool is_prose(struct text cell) {
+/* Several words, or one before a colon. At the very top, one word of letters will do. */
+static bool is_label(struct text cell, bool at_top) {
     size_t letters = 0;
     while (letters < cell.length && is_letter(cell.bytes[letters])) letters++;
-    return text_holds_any(cell, " ") ||
-           text_span(text_from(cell, letters), ":") + letters == cell.length;
+    struct text rest = text_from(cell, letters);
+    return text_holds(cell, TEXT(" ")) || text_is(rest, TEXT(":")) || (at_top && !rest.length);
 }
 
 /* Sorting or joining files can put keys above the header. A row cannot be one of them if it has no
@@ -219,7 +220,7 @@ static bool may_be_data(const struct dialect *dialect, const struct sample *samp
     if (text_span(key, "#-=*_ ") == key.length && *key.bytes == '#') return false;
     bool banner = text_starts(first, TEXT("#"));
     if (!banner && sample->above > LONGEST_TITLE) return true;
-    if (row->cells != sample->header.cells) return !banner && !is_prose(first);
+    if (row->cells != sample->header.cells) return !banner && !is_label(first, row == sample->rows);
     bool phrase = text_holds_any(key, " ") && (row->filled == 1 || banner);
     return !phrase || !keys_below_are_words(sample);
 }
