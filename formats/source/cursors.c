@@ -121,7 +121,7 @@ static struct open_file *begin_file(struct file_reading *reading) {
         return NULL;
     }
     struct opened_file *opened = &file->chunker.file;
-    opened->path = memcpy(file->path, path, strlen(path));
+    opened->path = memcpy(file->path, path, strlen(path) + 1);
     opened->fd = reading->listing ? -1 : reading->pipe;
     opened->number = reading->files_begun++;
     opened->name = show(!reading->listing     ? reading->pipe_name

@@ -19,12 +19,18 @@ void hasher_init(struct hasher *hasher, const struct read_options *options, stru
 static xorpack_status deliver(struct hasher *hasher, struct batch batch, xorpack_error *error) {
     struct source_totals *totals = &hasher->totals;
     if (!batch.count && !batch.hash_count) return XORPACK_OK;
-    if (!totals->keys && batch.count && batch.keys)
-        totals->first_key =
-            key_as_understood(&totals->rule, (struct text){batch.keys[0], batch.lengths[0]});
     totals->keys += batch.count;
     tally_add(&totals->hashes, tally_of(batch.hashes, batch.hash_count));
     return hasher->sink.take(hasher->sink.context, &batch, error);
+}
+
+static xorpack_status deliver_keys(struct hasher *hasher, struct batch batch,
+                                   xorpack_error *error) {
+    struct source_totals *totals = &hasher->totals;
+    if (!totals->keys && batch.count)
+        totals->first_key =
+            key_as_understood(&totals->rule, (struct text){batch.keys[0], batch.lengths[0]});
+    return deliver(hasher, batch, error);
 }
 
 static xorpack_status deliver_gathered(struct hasher *hasher, xorpack_error *error) {
@@ -37,7 +43,7 @@ static xorpack_status deliver_gathered(struct hasher *hasher, xorpack_error *err
                           .rows = has_rows ? hasher->rows : NULL,
                           .row_ends = has_rows ? hasher->row_ends : NULL};
     hasher->count = hasher->hash_count = hasher->spelled_size = 0;
-    return deliver(hasher, batch, error);
+    return deliver_keys(hasher, batch, error);
 }
 
 static xorpack_status make_room(struct hasher *hasher, xorpack_error *error) {
@@ -157,7 +163,7 @@ xorpack_status hasher_add(struct hasher *hasher, struct key_array array, size_t 
                               .row_ends = array.rows ? array.row_ends + first : NULL};
         if (!KERNEL_PICK(key_hash_many)(&hasher->totals.rule, batch.keys, batch.lengths, count,
                                         hashes, left_over)) {
-            TRY(deliver(hasher, batch, error));
+            TRY(deliver_keys(hasher, batch, error));
             continue;
         }
         /* The keys before a bad one are delivered too, so that a query answers them. */

@@ -249,6 +249,16 @@ class Inputs(CommandTest):
         self.write("set.ini", "[members feed]\ncommand = (cat cut.gz && exit 7) | cat\n")
         self.refused("build", "--set", "set.ini", "-o", "set.xpkz", says="exit status 7")
 
+    def test_many_files_fit_the_smallest_cap(self):
+        """Links to a few files, which are quicker to make than as many files."""
+        (self.dir / "in").mkdir()
+        for number in range(150000):
+            if number % 50000 == 0:
+                target = self.dir / self.write(f"part{number}", keys(1, number))
+            os.link(target, f"{self.dir}/in/part-{number:06}-3f2a9c1e-7b4d-4e8a-9c21-5d6e7f8a9b0c-c000.txt")
+        self.assertLess(self.peak_memory("build", "in", "--memory", "32M", "-o", "set.xpkz"), 32 << 20)
+        self.assertEqual(self.inspect("set.xpkz")["keys"], 3)
+
     def test_a_directory_of_parts(self):
         for part in range(300):
             text = "\n".join(["n,key"] + [f"1,{key}" for key in keys(10, 10 * part)]).encode()
