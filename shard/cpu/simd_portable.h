@@ -61,8 +61,8 @@ ALWAYS_INLINE void simd_xor_where(eight_u32 *lanes, const eight_u32 *picks, uint
 /* Appends those of LANES values whose bit is set. May write all LANES. Returns the new end. */
 ALWAYS_INLINE uint32_t *simd_compress(uint32_t *out, const uint32_t *values, uint32_t mask) {
     for (unsigned i = 0; i < LANES; i++) {
-        *out =
-            values[i]; // NOLINT(clang-analyzer-core.uninitialized.Assign): lanes that are dropped
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): such lanes are dropped
+        *out = values[i];
         out += mask >> i & 1;
     }
     return out;

@@ -137,6 +137,7 @@ ALWAYS_INLINE void peel_round(struct peeler *peeler, unsigned part) {
             last[i] = others.last;
         }
         for (size_t i = 0; i < count; i++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): it rounds up
             next_degrees[i] = (uint8_t)(cells[next[i]] -= words[first + i]);
             last_degrees[i] = (uint8_t)(cells[last[i]] -= words[first + i]);
         }

@@ -5,7 +5,8 @@ AARCH64_TOOLS := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 AARCH64_PACKAGES := $(sort $(filter-out libc6-dev,$(filter %-dev,$(BUILD_PACKAGES))) check)
 AARCH64_LIBS := $(AARCH64)/root/usr/lib/aarch64-linux-gnu:$(AARCH64)/root/lib/aarch64-linux-gnu
 AARCH64_INCLUDE := $(AARCH64)/root/usr/include
-AARCH64_SUITES := $(wildcard tests/shard/*_test.c $(patsubst %,tests/formats/%_test.c,reader rule address))
+AARCH64_SUITES := $(wildcard tests/shard/*_test.c) tests/source/chunks_test.c \
+	$(patsubst %,tests/formats/%_test.c,address cascade rule)
 AARCH64_PROGRAMS := xorpack tests/golden/library_reader tests/golden/plain_reader $(AARCH64_SUITES:.c=)
 
 # A script under the name of each program, so that the tests need not know of qemu.
