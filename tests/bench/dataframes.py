@@ -49,10 +49,11 @@ def bench_builds(members):
 def bench_contains(members, asked):
     """Each package gets the keys in its own form beforehand, as its user has them."""
     in_polars, in_pandas = ([convert(members), convert(asked)] for convert in (pl.Series, pa.Array.to_pandas))
+    as_objects = [series.astype(object) for series in in_pandas]  # where its test is several times as fast
     polars_members = in_polars[0].implode()
     exact = {"polars' `is_in`": seconds(lambda: in_polars[1].is_in(polars_members)),
              "pyarrow's `is_in`": seconds(lambda: pc.is_in(asked, members)),
-             "pandas' `isin`": seconds(lambda: in_pandas[1].isin(in_pandas[0]), 1)}
+             "pandas' `isin`": seconds(lambda: as_objects[1].isin(as_objects[0]))}
     for name, taken in exact.items():
         row(name, f"{taken:.3f} s")
     found = xorpack.open("set.xpkz")

@@ -14,6 +14,7 @@ import sys
 import threading
 import time
 import warnings
+from unittest import mock
 
 from harness import ROOT, SANITIZED, keys
 from python_package import PackageTest, xorpack
@@ -108,6 +109,15 @@ class Files(PackageTest):
         self.assertRaises(MemoryError, xorpack.open, path, max_memory=100)
         for content in (b"not a filter" * 20, path.read_bytes()[:-9]):
             self.assertRaises(xorpack.FormatError, xorpack.open, self.dir / self.write("bad", content))
+
+    def test_only_the_domain_rule_needs_libidn2(self):
+        self.built(["bücher.example"], "names.xpkz", rule="domain")
+        self.write("broken/libidn2.so.0", "")
+        with mock.patch.dict(os.environ, LD_LIBRARY_PATH=str(self.dir / "broken")):
+            self.python("-c", "import xorpack; xorpack.build(['é'], 'text.xpkz'); xorpack.open('text.xpkz')")
+            for call in ("open('names.xpkz')", "build([], 'other.xpkz', rule='domain')"):
+                self.assertIn("ImportError: the domain rule needs libidn2",
+                              self.python("-c", f"import xorpack; xorpack.{call}", code=1).stderr)
 
     def test_closed(self):
         with self.opened([1], rule="int") as found:

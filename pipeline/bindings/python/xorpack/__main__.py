@@ -1,5 +1,6 @@
 """python -m xorpack: brings Parquet to xorpack, through pyarrow."""
 import argparse
+import os
 import re
 import signal
 import sys
@@ -68,6 +69,7 @@ def _run(command: str, column: Column, options: dict[str, Any]) -> None:
 
 def main() -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `keys | head` ends quietly.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps much of what it frees.
     options = vars(_parser().parse_args())
     column = Column(options.pop("inputs"), options.pop("column"))
     try:

@@ -53,5 +53,5 @@ class Column:
             problem = "name the keys' column with --column" if name is None else f"no single column is named {name!r}"
             raise ValueError(f"{problem}; its columns are {', '.join(map(repr, names))}")
         stream: ArrowStream = pyarrow.RecordBatchReader.from_batches(
-            pyarrow.schema([file.schema_arrow.field(name)]), file.iter_batches(columns=[name]))
+            pyarrow.schema([file.schema_arrow.field(name)]), file.iter_batches(columns=[name], use_threads=False))
         return stream
