@@ -128,21 +128,21 @@ static const struct layout_of_file {
     const char *opening, *closing, *bad_row;
     void (*put_record)(struct sample *sample);
 } layouts[] = {
-    {{FORMAT_LINES, .comment = "//"}, "", "", NULL, put_line},
-    {{FORMAT_AUTO}, "", "", "two words", put_word},
-    {{FORMAT_CSV, .column = "key", .comment = "//"},
+    {{.format = FORMAT_LINES, .comment = "//"}, "", "", NULL, put_line},
+    {{.format = FORMAT_AUTO}, "", "", "two words", put_word},
+    {{.format = FORMAT_CSV, .column = "key", .comment = "//"},
      "A title\n\nid,Key,note\n",
      "",
      "lonely",
      put_quoted_row},
-    {{FORMAT_TSV, ESCAPE_BACKSLASH, .column = "key"},
+    {{.format = FORMAT_TSV, .escape = ESCAPE_BACKSLASH, .column = "key"},
      "a\tb\tkey\n",
      "",
      "a\tb\tc\td",
      put_escaped_row},
     {{.column = "2", .comment = "//", .delimiter = ' '}, "", "", NULL, put_spaced_row},
-    {{FORMAT_JSON, .column = "key"}, "", "", "{\"other\":1}", put_object},
-    {{FORMAT_JSON, .column = "key"}, " [", "]", NULL, put_element},
+    {{.format = FORMAT_JSON, .column = "key"}, "", "", "{\"other\":1}", put_object},
+    {{.format = FORMAT_JSON, .column = "key"}, " [", "]", NULL, put_element},
 };
 
 static void compress_file(const char *path) {
