@@ -11,7 +11,7 @@ test-sanitized:
 C_FILES = $(shell find shard formats merge pipeline tests docs -name '*.[ch]')
 SCRIPTS = $(shell grep -rlE '^\#(!.*(/| )(ba)?sh$$| shellcheck shell=)' .ci .make jobs tests docs) \
 	pipeline/cli/completion.bash
-TIDY = xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMMON) -fopenmp
+TIDY = xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(COMMON) -fopenmp -isystem $(PYTHON_INCLUDE)
 lint:
 	.make/deps $(LINT_PACKAGES)
 	clang-format --dry-run --Werror $(C_FILES)

@@ -28,10 +28,30 @@ static char *domain(char *out, uint64_t number) {
                   endings[noise >> 61]);
 }
 
+/* An odd multiplier keeps them distinct. */
+static char *ipv4(char *out, uint64_t number) {
+    uint32_t address = (uint32_t)number * 2654435761u;
+    return out + sprintf(out, "%u.%u.%u.%u", address >> 24, address >> 16 & 255, address >> 8 & 255,
+                         address & 255);
+}
+
+static char *ipv6(char *out, uint64_t a, uint64_t b) {
+    out = stpcpy(out, "2001:db8");
+    for (int i = 0; i < 4; i++) out = hex(stpcpy(out, ":"), a >> 16 * i, 4);
+    return hex(stpcpy(out, b % 2 ? "::" : ":1:"), b >> 8, 3);
+}
+
 static char *record(char *out, char shape, uint64_t number) {
     uint64_t a = scramble(number + 1), b = scramble(a);
     switch (shape) {
     case 'd': return domain(out, number);
+    case 'w': return domain(number % 10 ? out : stpcpy(out, "*."), number);
+    case 'b': return domain(stpcpy(out, "0.0.0.0 "), number);
+    case '4': return ipv4(out, number);
+    case '6': return ipv6(out, a, b);
+    case 'p':
+        return decimal(stpcpy(hex(hex(hex(out, a, 16), b, 16), a + b, 8), ":"), b,
+                       1 + (int)(a % 3));
     case 's': return decimal(out, number, 10);
     case 'i': return decimal(out, a >> 4, 19);
     case 'h': return hex(hex(hex(hex(out, a, 16), b, 16), a + b, 16), a * b, 16);
@@ -60,17 +80,18 @@ static char *record(char *out, char shape, uint64_t number) {
 
 int main(int argc, char **argv) {
     static char buffer[1 << 16];
-    if (argc < 4)
-        return fputs("usage: generate domains|sorted|ints|hex|uuids|long|csv|quoted|jsonl|raw "
-                     "FIRST COUNT [DISTINCT]\n",
-                     stderr),
-               2;
+    if (argc < 4) {
+        fputs("usage: generate SHAPE FIRST COUNT [DISTINCT]\nshapes: domains wildcards blocked 4 6 "
+              "pwned sorted ints hex uuids long csv quoted jsonl raw\n",
+              stderr);
+        return 2;
+    }
     uint64_t first = strtoull(argv[2], NULL, 10), count = strtoull(argv[3], NULL, 10),
              distinct = argc > 4 ? strtoull(argv[4], NULL, 10) : count;
     for (uint64_t i = 0; i < count;) {
         char *out = buffer;
         for (; i < count && out < buffer + sizeof buffer - 512; i++)
-            if (*argv[1] == 'r') store_le(out, scramble(first + i + 1) >> 4, 8), out += 8;
+            if (*argv[1] == 'r') out = mempcpy(out, &(uint64_t){scramble(first + i + 1) >> 4}, 8);
             else out = stpcpy(record(out, *argv[1], first + i % distinct), "\n");
         if (fwrite(buffer, (size_t)(out - buffer), 1, stdout) != 1) return 1;
     }

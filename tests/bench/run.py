@@ -49,16 +49,23 @@ def make_keys(shape, count, path, distinct=""):
     shell(f"generate {shape} 0 {count} {distinct} >{path} && generate {shape} {count - asked // 2} {asked} >asked && sync")
 
 
+def cpu_paths():
+    flags = Path("/proc/cpuinfo").read_text().split()
+    return [path for path, flag in (("avx512", "avx512bw"), ("avx2", "avx2"), ("neon", "asimd")) if flag in flags] + ["portable"]
+
+
 def bench_builds(count):
     for name, options in (("", ""), (", 1 thread", "--threads 1"), (", spilling", "--memory 128M"), (", seeded", "--seed 7"),
-                          (", nocase", "--keys nocase"), (", fuse", "--layout fuse"), (", 12 bits", "--bits 12"),
+                          (", nocase", "--keys nocase"), (", domain", "--keys domain"), (", fuse", "--layout fuse"),
+                          (", ribbon", "--layout ribbon"), (", ribbon of 16 bits", "--layout ribbon --bits 16"), (", 12 bits", "--bits 12"),
                           (", 16 bits", "--bits 16"), (", 32 bits", "--bits 32"), (", saving hashes", "--save-hashes saved")):
         timed(f"build{name}", count, f"xorpack build keys -qo set {options}")
-        if name in (", seeded", ", nocase", ", fuse", ", 12 bits", ", 32 bits"):
+        if name not in ("", ", 1 thread", ", spilling", ", saving hashes"):
             time_calls(name, count, "calls set asked", ("may_contain", "many"))
-    for path in ("avx2", "portable"):
-        timed(f"build, {path}", count, f"XORPACK_CPU={path} xorpack build keys -qo set")
-        time_calls(f", {path}", count, f"XORPACK_CPU={path} calls set asked", ("many",))
+    for path in cpu_paths():
+        for layout in ("xor", "ribbon"):
+            timed(f"build, {layout} on {path}", count, f"XORPACK_CPU={path} xorpack build keys -qo set --layout {layout}")
+            time_calls(f", {layout} on {path}", count, f"XORPACK_CPU={path} calls set asked", ("many",))
     timed("build, pipe", count, "cat keys | xorpack build - -qo set")
     shell(f"mkdir parts && split -a 5 -l {max(count // 10000, 100)} keys parts/ && zstd -q keys && gzip -1k keys && sync")
     for name, path in (("many files", "parts"), ("zstd", "keys.zst"), ("gzip", "keys.gz")):
@@ -71,11 +78,15 @@ def bench_updates(count):
     shell(f"xorpack build keys -qo set && generate domains {changed} {count} >new && generate domains {count} {changed} >allow && sync")
     timed("build, exclude", count, "xorpack build keys --exclude allow -qo other", rounds=2)
     timed("build, universe", count, "xorpack build keys --universe new -qo other", rounds=2)
+    timed("build, domain with an allow-list", count, "xorpack build keys --keys domain --exclude allow -qo other", rounds=2)
+    shell(f"head -n {count // 10} keys >tenth")
+    timed("build, a tenth exact on all", count, "xorpack build tenth --universe keys --layout ribbon --bits auto -qo other", rounds=2)
+    timed("snapshot", count, "xorpack snapshot keys -qo night", before="rm -rf night", rounds=2)
     timed("diff", count, "xorpack diff --old saved --new new", rounds=2)
     timed("patch", count, "xorpack patch set --old saved --new new -qo patch", rounds=2)
     timed("unpack", count, "xorpack unpack set patch -o patched")
     time_calls(", patched", count, "calls patched asked", ("may_contain", "many"))
-    shell("rm new saved && xorpack keypair --secret-key secret --public-key public")
+    shell("rm -r new saved tenth night && xorpack keypair --secret-key secret --public-key public")
     timed("publish", count, "xorpack publish set --to site --secret-key secret", before="rm -rf site")
     timed("sync", count, "xorpack sync site --into node --public-key public", before="rm -rf node")
     timed("rollback", count, "xorpack rollback --to site --secret-key secret", rounds=1, before="xorpack publish set patch --to site --secret-key secret")
@@ -103,7 +114,9 @@ def bench_shapes(count):
             ("hex", "hex", "k", "--keys hex", ("many", "digest")), ("digests as text", "hex", None, "", ("many",)),
             ("uuid", "uuids", "k", "--keys uuid", ("many",)), ("int", "ints", "k", "--keys int", ("many", "may_contain_u64", "many_u64")),
             ("u64le", "raw", "k.u64", "", ()), ("CSV", "csv", "k.csv", "--column 2", ()), ("quoted CSV", "quoted", "k.csv", "--column 2", ()),
-            ("JSON Lines", "jsonl", "k.jsonl", "--column key", ())):
+            ("JSON Lines", "jsonl", "k.jsonl", "--column key", ()), ("Pwned Passwords", "pwned", "k", "--format pwned", ()),
+            ("hosts file", "blocked", "k", "--keys domain", ()), ("a tenth wildcards", "wildcards", "k", "--keys domain", ("many",)),
+            ("IPv4", "4", "k", "--keys ip", ("many",)), ("IPv6", "6", "k", "--keys ip", ("many",))):
         if path:
             shell("rm -f k k.*")
             make_keys(shape, count, path, count // 100 if shape == "domains" else "")
