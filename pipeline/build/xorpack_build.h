@@ -98,7 +98,7 @@ xorpack_status xorpack_builder_add_packed64(xorpack_builder *builder, xorpack_li
                                             const void *buffer, const uint64_t *offsets,
                                             size_t count, xorpack_error *error);
 
-/* A number is the same key as its decimal text. */
+/* A number is the same key as its decimal text. The serial rule, whose text is hex, takes none. */
 xorpack_status xorpack_builder_add_u64(xorpack_builder *builder, xorpack_list list,
                                        const uint64_t *keys, size_t count, xorpack_error *error);
 xorpack_status xorpack_builder_add_i64(xorpack_builder *builder, xorpack_list list,
