@@ -114,9 +114,9 @@ static enum key_verdict put_single(struct hasher *hasher, struct entry entry) {
 xorpack_status hasher_put(struct hasher *hasher, struct entry entry, enum key_verdict *verdict,
                           xorpack_error *error) {
     TRY(make_room(hasher, error));
-    if (key_type_covers(hasher->totals.rule.type)) return put_cover(hasher, entry, verdict, error);
-    *verdict = put_single(hasher, entry);
-    return XORPACK_OK;
+    *verdict = entry.with_subdomains ? KEY_WIDE : put_single(hasher, entry);
+    bool may_cover = *verdict && key_type_covers(hasher->totals.rule.type);
+    return may_cover ? put_cover(hasher, entry, verdict, error) : XORPACK_OK;
 }
 
 static xorpack_status complain(const struct hasher *hasher, struct text key, xorpack_error *error) {

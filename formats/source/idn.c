@@ -1,14 +1,17 @@
 #include "formats/source/idn.h"
 
+#include "formats/keys/spelling.h"
+
 #include <idn2.h>
 #include <stdio.h>
 
 enum { LONGEST_UNICODE_NAME = 1023 };
 
 static bool is_ascii(struct text text) {
-    for (size_t i = 0; i < text.length; i++)
-        if (text.bytes[i] & 0x80) return false;
-    return true;
+    if (text.length < 16) return !text.length || !piece_any(short_piece(text) & 0x80);
+    bytes16 all = {0};
+    FOR_PIECES(text.length) all |= piece_at(text.bytes + at);
+    return !piece_any(all & 0x80);
 }
 
 /* Browsers keep letters such as the German sharp s, so that comes first. They also follow names

@@ -12,8 +12,13 @@ static bool is_one_of(struct text word, const char *words) {
     return false;
 }
 
+/* Nearly every name is ruled out by its first two bytes. */
+static bool may_start_own_name(struct text text) {
+    return text.length > 2 && byte_among((char)(text.bytes[0] | 0x20), "lib0") &&
+           byte_among((char)(text.bytes[1] | 0x20), "opr.");
+}
+
 static bool is_own_name(struct text name) {
-    if (!name.length || !byte_among((char)(*name.bytes | 0x20), "lib0")) return false;
     return is_one_of(name,
                      " localhost localhost.localdomain local broadcasthost 0.0.0.0 localhost4 "
                      "localhost4.localdomain4 localhost6 localhost6.localdomain6 "
@@ -30,7 +35,7 @@ static struct text take_name(struct text *names, char separator) {
 
 static void skip_own_names(struct text *names) {
     struct text rest = *names;
-    while (is_own_name(text_take_word(&rest))) *names = rest;
+    while (may_start_own_name(rest) && is_own_name(text_take_word(&rest))) *names = rest;
 }
 
 bool notation_take_key(struct notation *notation, struct text *key) {
@@ -43,10 +48,14 @@ bool notation_take_key(struct notation *notation, struct text *key) {
 
 /* Takes the address that starts a hosts line, which may have a zone, as "fe80::1%lo0" does. */
 static bool take_host_address(struct text *line) {
+    if (text_take(line, TEXT("0.0.0.0 "))) {
+        *line = text_from(*line, text_span(*line, " \t"));
+        return line->length;
+    }
     struct text word = text_take_word(line);
     ip_address address;
     if (!line->length) return false;
-    if (text_is(word, TEXT("0.0.0.0")) || text_is(word, TEXT("0"))) return true;
+    if (text_is(word, TEXT("0"))) return true;
     return address_parse(text_first(word, text_span_until(word, "%")), &address);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/io/error.h"
-#include "formats/keys/rule.h"
+#include "formats/keys/spelling.h"
 
 #include <strings.h>
 
@@ -51,9 +51,10 @@ static inline bool text_holds(struct text text, struct text part) {
     return memmem(text.bytes, text.length, part.bytes, part.length);
 }
 
-static inline bool byte_among(char byte, const char *set) {
-    while (*set && *set != byte) set++;
-    return *set;
+ALWAYS_INLINE bool byte_among(char byte, const char *set) {
+    bool found = false;
+    for (size_t i = 0, members = strlen(set); i < members; i++) found |= set[i] == byte;
+    return found;
 }
 
 /* Like strspn and strcspn. */
@@ -63,7 +64,19 @@ static inline size_t text_span(struct text text, const char *set) {
     return length;
 }
 
-static inline size_t text_span_until(struct text text, const char *set) {
+/* Each line of a hosts file goes through this several times, so it takes 16 bytes at once. */
+ALWAYS_INLINE size_t text_span_until(struct text text, const char *set) {
+    const size_t members = strlen(set);
+    if (text.length >= 16) {
+        FOR_PIECES(text.length) {
+            bytes16 piece = piece_at(text.bytes + at), found = {0};
+            for (size_t i = 0; i < members; i++) found |= (bytes16)(piece == (uint8_t)set[i]);
+            words2 halves = (words2)found;
+            if (halves[0]) return at + (size_t)__builtin_ctzll(halves[0]) / 8;
+            if (halves[1]) return at + 8 + (size_t)__builtin_ctzll(halves[1]) / 8;
+        }
+        return text.length;
+    }
     size_t length = 0;
     while (length < text.length && !byte_among(text.bytes[length], set)) length++;
     return length;
