@@ -1,7 +1,7 @@
 /* IP addresses, as numbers in one 128-bit space. IPv4 is its mapped block, ::ffff:0:0/96. */
 #pragma once
 
-#include "formats/keys/rule.h"
+#include "formats/keys/key.h"
 
 typedef unsigned __int128 ip_address;
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "formats/keys/rule.h"
+#include "formats/keys/key.h"
 
 enum { NUMBER_TEXT_ROOM = 20, DASHED_UUID_LENGTH = 36, DIGEST_TEXT_ROOM = 2 * MAX_DIGEST + 1 };
 

@@ -3,6 +3,7 @@
 
 #include "formats/keys/as_text.h"
 #include "formats/keys/cover.h"
+#include "formats/keys/rule.h"
 
 /* No canonical text is longer than this, or than the key where that is longer. */
 enum { LONGEST_CANONICAL = 2 * MAX_DIGEST };

@@ -7,10 +7,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* What a key's first or last byte says of it. */
-enum { BYTE_MAY_TRIM = 1, BYTE_NO_DIGEST = 2 };
-extern const uint8_t key_edge_flags[256] __attribute__((visibility("hidden")));
-
 /* This is out of line because each copy of XXH3 costs the library kilobytes. */
 uint64_t hash_bytes(const void *bytes, size_t length, uint64_t seed);
 
@@ -22,11 +18,6 @@ ALWAYS_INLINE uint64_t hash_address(ip_address address, uint64_t seed) {
 }
 
 enum { SHORTEST_DIGEST_TEXT = 32, LONGEST_INLINE = 128 /* XXH3 has only short code up to here */ };
-
-ALWAYS_INLINE unsigned edge_flags(struct text key) {
-    return key_edge_flags[(uint8_t)key.bytes[0]] |
-           key_edge_flags[(uint8_t)key.bytes[key.length - 1]];
-}
 
 /* By a key's edge flags, the length below which its rule cannot change it. */
 struct plain_limits {

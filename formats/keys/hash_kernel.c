@@ -1,4 +1,5 @@
 #include "formats/keys/address_kernel.h"
+#include "formats/keys/rule.h"
 #include "shard/cpu/simd.h"
 
 enum { BLOCK = 512 };

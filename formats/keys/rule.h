@@ -1,36 +1,7 @@
 /* Key rules: from what a user wrote to a 64-bit hash. The builder and the library share them. */
 #pragma once
 
-#include "formats/query/xorpack.h"
-#include "shard/shard.h"
-
-enum { MAX_DIGEST = 128, UUID_BYTES = 16, KEY_TYPES = XORPACK_KEYS_SERIAL + 1 };
-extern const char *const key_type_names[KEY_TYPES];
-
-struct key_rule {
-    xorpack_key_type type;
-    unsigned digest_length; /* bytes under hex; 0 otherwise, and while no key has set it */
-    uint64_t seed;
-};
-
-enum key_verdict {
-    KEY_OK,
-    KEY_BLANK,
-    KEY_MALFORMED,
-    KEY_WRONG_LENGTH,
-    KEY_OUT_OF_RANGE, /* a number of more than 64 bits, or a serial of more than MAX_DIGEST bytes */
-    KEY_INEXACT,      /* written as a float, and too large for one to hold exactly */
-    KEY_WIDE,         /* a wildcard or a range, which is not one key: see cover.h */
-};
-
-struct text {
-    const char *bytes;
-    size_t length;
-};
-
-static inline struct text text_of(const char *string) {
-    return (struct text){string, string ? strlen(string) : 0};
-}
+#include "formats/keys/key.h"
 
 /* A key as its rule understands it. */
 struct key_form {
@@ -39,9 +10,6 @@ struct key_form {
     uint64_t number;            /* under int */
     uint8_t digest[MAX_DIGEST]; /* under hex, uuid, ip and serial: text.length bytes */
 };
-
-/* Without surrounding white space, no-break spaces and byte-order marks. */
-struct text text_trim(struct text text);
 
 enum key_verdict key_understand(const struct key_rule *rule, struct text key,
                                 struct key_form *form);
@@ -79,13 +47,6 @@ static inline uint64_t number_hash(const struct number_hasher *hasher, uint64_t 
 static inline uint64_t number_hash_seeded(uint64_t seed, uint64_t number) {
     struct number_hasher hasher = number_hasher_for(seed);
     return number_hash(&hasher, number);
-}
-
-static inline bool key_type_is_text(xorpack_key_type type) { return type < XORPACK_KEYS_HEX; }
-
-/* Whether a list may hold wildcards or ranges. */
-static inline bool key_type_covers(xorpack_key_type type) {
-    return type == XORPACK_KEYS_DOMAIN || type == XORPACK_KEYS_IP;
 }
 
 /* A covering query makes several probes, and each adds to its rate. */

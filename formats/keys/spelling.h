@@ -2,23 +2,12 @@
  * Nothing here reads outside the text that it is given. */
 #pragma once
 
-#include "formats/keys/rule.h"
+#include "formats/keys/key.h"
 
 typedef uint8_t bytes16 __attribute__((vector_size(16)));
 typedef uint16_t pairs8 __attribute__((vector_size(16)));
 typedef uint8_t bytes8 __attribute__((vector_size(8)));
 typedef uint64_t words2 __attribute__((vector_size(16)));
-
-/* The 256 values of a table, from a macro of one byte. */
-#define FOR_4_BYTES(of, c) of(c), of((c) + 1), of((c) + 2), of((c) + 3)
-#define FOR_16_BYTES(of, c)                                                                        \
-    FOR_4_BYTES(of, c), FOR_4_BYTES(of, (c) + 4), FOR_4_BYTES(of, (c) + 8),                        \
-        FOR_4_BYTES(of, (c) + 12)
-#define FOR_64_BYTES(of, c)                                                                        \
-    FOR_16_BYTES(of, c), FOR_16_BYTES(of, (c) + 16), FOR_16_BYTES(of, (c) + 32),                   \
-        FOR_16_BYTES(of, (c) + 48)
-#define FOR_EVERY_BYTE(of)                                                                         \
-    FOR_64_BYTES(of, 0), FOR_64_BYTES(of, 64), FOR_64_BYTES(of, 128), FOR_64_BYTES(of, 192)
 
 /* Steps `at` through 16 or more bytes. The last piece overlaps the one before it. */
 #define FOR_PIECES(length)                                                                         \

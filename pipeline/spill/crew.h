@@ -1,7 +1,7 @@
 /* The threads of a walk, over a row of morsels of one size. */
 #pragma once
 
-#include "pipeline/spill/walk.h"
+#include "pipeline/spill/visitor.h"
 
 struct crew_plan {
     struct store *stores[2];
