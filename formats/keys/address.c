@@ -1,6 +1,6 @@
 #include "formats/keys/address.h"
 
-#include "formats/keys/address_kernel.h"
+#include "formats/keys/spelling.h"
 
 #include <arpa/inet.h>
 

@@ -16,6 +16,7 @@ struct address_range {
 
 /* One address, with nothing around it but the brackets that IPv6 may have. */
 bool address_parse(struct text text, ip_address *address);
+KERNEL_DECLARE(bool, parse_address, struct text text, ip_address *address);
 
 /* An address, "a/n" or "a-b". More than one address is KEY_WIDE. */
 enum key_verdict address_range_parse(struct text text, struct address_range *range);

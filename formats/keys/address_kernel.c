@@ -1,6 +1,6 @@
 /* inet_pton would refuse zero-padded decimal, and take longer than all the rest of a build. These
  * parsers take a whole group of digits at once, since a branch on its length is a coin toss. */
-#include "formats/keys/address_kernel.h"
+#include "formats/keys/hash.h"
 
 #include "shard/cpu/simd.h"
 

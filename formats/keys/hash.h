@@ -60,3 +60,7 @@ struct plain_block {
  * Returns how many those are. */
 KERNEL_DECLARE(size_t, hash_plain, const struct plain_block *block, enum length_class kind,
                uint32_t *numbers, size_t count);
+
+/* The same for addresses with nothing around them. */
+KERNEL_DECLARE(size_t, hash_plain_addresses, const struct plain_block *block, uint32_t *numbers,
+               size_t count);

@@ -1,4 +1,4 @@
-#include "formats/keys/address_kernel.h"
+#include "formats/keys/hash.h"
 #include "formats/keys/rule.h"
 #include "shard/cpu/simd.h"
 

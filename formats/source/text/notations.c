@@ -1,5 +1,6 @@
 #include "formats/source/text/notations.h"
 
+#include "formats/keys/rule.h"
 #include "formats/keys/address.h"
 
 bool is_null_notation(const struct dialect *dialect, struct text key) {
