@@ -17,7 +17,7 @@ static unsigned table_bits(size_t count) {
 }
 
 size_t distinct_scratch_size(size_t count) {
-    return max_u64(sizeof(uint32_t) << table_bits(count), (count + 2) * 12);
+    return max_u64(sizeof(uint32_t) << table_bits(count), (count + 2) * 16);
 }
 
 static struct places places_clear(void *scratch, size_t count) {
@@ -75,33 +75,51 @@ int compare_hashes(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-/* Hashes are uniform, so one counting pass leaves each about a step from its place. */
-void distinct_sort(uint64_t *hashes, size_t count, unsigned prefix_bits, void *scratch) {
-    if (count < 2) return;
-    unsigned bits = log2_up(count + 1) - 1;
-    uint64_t *spread = scratch;
-    uint32_t *next = memset(spread + count, 0, (power_of_two(bits) + 1) * sizeof *next), crowd = 0;
-    for (size_t i = 0; i < count; i++) next[hash_prefix(hashes[i] << prefix_bits, bits) + 1]++;
-    for (size_t bin = 1; bin <= power_of_two(bits); bin++) {
-        crowd = next[bin] > crowd ? next[bin] : crowd;
-        next[bin] += next[bin - 1];
+static inline void order_pair(uint64_t *low, uint64_t *high) {
+    uint64_t a = *low, b = *high;
+    *low = min_u64(a, b);
+    *high = max_u64(a, b);
+}
+
+/* For hashes that are each near their place. The three largest so far are held back in registers,
+ * in order, so one that is up to three places late finds its own without a branch. */
+static void sort_nearly_sorted(const uint64_t *from, size_t count, uint64_t *to) {
+    uint64_t low = 0, middle = 0, high = 0;
+    for (size_t i = 0; i < count + 3; i++) {
+        uint64_t least = low, next = i < count ? from[i] : UINT64_MAX;
+        order_pair(&high, &next);
+        order_pair(&middle, &high);
+        order_pair(&least, &middle);
+        low = middle;
+        middle = high;
+        high = next;
+        if (i < 3) continue; /* the zeros that they started as */
+        size_t at = i - 3;
+        for (; UNLIKELY(at && to[at - 1] > least); at--) to[at] = to[at - 1];
+        to[at] = least;
     }
-    if (crowd > 64) { /* chosen hashes must not make this quadratic */
-        qsort(hashes, count, sizeof *hashes, compare_hashes);
+}
+
+/* Hashes are uniform, so one counting pass leaves each about a step from its place. */
+void distinct_sort(const uint64_t *hashes, size_t count, unsigned prefix_bits, void *scratch,
+                   uint64_t *sorted) {
+    if (!count) return;
+    const unsigned bits = log2_up(count + 1), shift = 64 - bits;
+    uint64_t *spread = scratch;
+    uint32_t *next = memset(spread + count, 0, power_of_two(bits) * sizeof *next), crowd = 0;
+    for (size_t i = 0; i < count; i++) next[hashes[i] << prefix_bits >> shift]++;
+    for (uint32_t bin = 0, used = 0; bin < power_of_two(bits); bin++) {
+        uint32_t size = next[bin];
+        next[bin] = used;
+        used += size;
+        crowd |= size;
+    }
+    if (crowd >= 64) { /* chosen hashes must not make this quadratic */
+        qsort(memcpy(sorted, hashes, count * sizeof *hashes), count, sizeof *hashes,
+              compare_hashes);
         return;
     }
     for (size_t i = 0; i < count; i++)
-        spread[next[hash_prefix(hashes[i] << prefix_bits, bits)]++] = hashes[i];
-    for (int pass = 0; pass < 3; pass++) /* branch-free passes settle nearly all that is left */
-        for (size_t i = 1; i < count; i++) {
-            uint64_t low = min_u64(spread[i - 1], spread[i]),
-                     high = max_u64(spread[i - 1], spread[i]);
-            spread[i - 1] = low;
-            spread[i] = high;
-        }
-    for (size_t i = 0; i < count; i++) {
-        size_t at = i;
-        for (; at && hashes[at - 1] > spread[i]; at--) hashes[at] = hashes[at - 1];
-        hashes[at] = spread[i];
-    }
+        spread[next[hashes[i] << prefix_bits >> shift]++] = hashes[i];
+    sort_nearly_sorted(spread, count, sorted);
 }

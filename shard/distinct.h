@@ -20,8 +20,9 @@ struct overlap {
 struct overlap distinct_subtract(uint64_t *hashes, size_t *count, uint64_t *unwanted,
                                  size_t *unwanted_count, void *scratch);
 
-/* Sorts distinct hashes that share their first `prefix_bits` bits. */
-void distinct_sort(uint64_t *hashes, size_t count, unsigned prefix_bits, void *scratch);
+/* Sorts distinct hashes that share their first `prefix_bits` bits, into another array. */
+void distinct_sort(const uint64_t *hashes, size_t count, unsigned prefix_bits, void *scratch,
+                   uint64_t *sorted);
 
 /* For qsort and bsearch. */
 int compare_hashes(const void *a, const void *b);

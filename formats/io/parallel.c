@@ -13,6 +13,7 @@ struct team {
     struct monitor *monitor;
     unsigned threads;
     parallel_work *work;
+    parallel_chore *chore;
     void *context;
     xorpack_error failure; /* written by whoever first sets the monitor's `stopping` */
     /* A thread sanitizer cannot see that OpenMP orders a region's start and end, but sees this. */
@@ -70,9 +71,11 @@ static xorpack_status team_run(struct team *team, xorpack_error *error) {
         return error_set(error, XORPACK_ERROR_MEMORY, "cannot start a thread: %m");
     }
     while (!ends_before_next_report(leader)) {
-        xorpack_error cancelled;
-        if (!team->monitor->stopping && monitor_poll(team->monitor, &cancelled))
-            team_fail(team, &cancelled);
+        xorpack_error failure;
+        if (team->monitor->stopping) continue;
+        if (monitor_poll(team->monitor, &failure) ||
+            (team->chore && team->chore(team->context, &failure)))
+            team_fail(team, &failure);
     }
     team->events++;
     return XORPACK_OK;
@@ -80,9 +83,15 @@ static xorpack_status team_run(struct team *team, xorpack_error *error) {
 
 xorpack_status parallel_run(struct monitor *monitor, unsigned threads, parallel_work *work,
                             void *context, xorpack_error *error) {
-    struct team team = {.monitor = monitor, .threads = threads, .work = work, .context = context};
+    return parallel_run_beside(monitor, threads, work, NULL, context, error);
+}
+
+xorpack_status parallel_run_beside(struct monitor *monitor, unsigned threads, parallel_work *work,
+                                   parallel_chore *chore, void *context, xorpack_error *error) {
+    struct team team = {
+        .monitor = monitor, .threads = threads, .work = work, .chore = chore, .context = context};
     team.events++;
-    if (threads == 1 && !monitor->report) team_work(&team, 0);
+    if (threads == 1 && !monitor->report && !chore) team_work(&team, 0);
     else TRY(team_run(&team, error));
     monitor->stopping = false;
     if (!team.failure.status) return XORPACK_OK;

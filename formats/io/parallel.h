@@ -29,3 +29,8 @@ typedef xorpack_status parallel_work(void *context, unsigned thread, xorpack_err
  * the process may fork afterwards. */
 xorpack_status parallel_run(struct monitor *monitor, unsigned threads, parallel_work *work,
                             void *context, xorpack_error *error);
+
+/* The same, while the caller's thread does a chore between its reports: one that only waits. */
+typedef xorpack_status parallel_chore(void *context, xorpack_error *error);
+xorpack_status parallel_run_beside(struct monitor *monitor, unsigned threads, parallel_work *work,
+                                   parallel_chore *chore, void *context, xorpack_error *error);

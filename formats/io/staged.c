@@ -152,7 +152,7 @@ xorpack_status staged_truncate(struct staged_file *file, uint64_t size, xorpack_
 
 /* Some file systems report a failed write only on close, but the lock must outlast the rename. So a
  * copy of the descriptor is closed. */
-static xorpack_status flush(const struct staged_file *file, xorpack_error *error) {
+xorpack_status staged_sync(const struct staged_file *file, xorpack_error *error) {
     int copy = dup(file->fd);
     xorpack_status status = XORPACK_OK;
     if (copy < 0 || TEMP_FAILURE_RETRY(fsync(copy)))
@@ -206,7 +206,7 @@ xorpack_status staged_commit_together(struct staged_file *const *files, size_t c
     xorpack_status status = XORPACK_OK;
     for (size_t i = 0; i < count; i++) files[i]->directory_fd = -1;
     for (size_t i = 0; !status && i < count; i++) {
-        status = flush(files[i], error);
+        status = staged_sync(files[i], error);
         if (!status)
             status = directory_open(path_directory(files[i]->path.text).text,
                                     &files[i]->directory_fd, error);

@@ -29,6 +29,10 @@ xorpack_status staged_write_at(const struct staged_file *file, uint64_t offset, 
                                size_t size, xorpack_error *error);
 xorpack_status staged_truncate(struct staged_file *file, uint64_t size, xorpack_error *error);
 
+/* Waits for the disk to take what is written so far, which then does not hold up the commit. It may
+ * run beside staged_write_at. */
+xorpack_status staged_sync(const struct staged_file *file, xorpack_error *error);
+
 xorpack_status staged_commit(struct staged_file *file, xorpack_error *error);
 
 /* Puts all of the files in place or none, and lets no other such commit to the last file's path

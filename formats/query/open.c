@@ -162,6 +162,9 @@ void xorpack_close(xorpack *set) {
     if (!set) return;
     drop_pages(set->mapping, set->stored.size);
     drop_pages(set->pages, set->stored.index.table_size);
+    for (unsigned i = 0; i < MOST_OPENERS; i++)
+        for (struct opener *opener = set->openers[i]; opener < set->openers[i] + 2; opener++)
+            if (opener->owns_screen) screen_free(&opener->screen);
     if (set->mapping) munmap(set->mapping, set->stored.size);
     pages_free(set->pages, set->stored.index.table_size + PACKING_SLACK);
     stored_close(&set->stored);

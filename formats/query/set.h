@@ -4,12 +4,13 @@
 #include "formats/bundle/cascade.h"
 #include "formats/bundle/stored.h"
 #include "formats/keys/hash.h"
+#include "shard/xor/screen.h"
 
-/* The first layer of a cascade that applies to one answer. Where there is none, another stands in.
- */
+/* Stands before the first layer of a cascade that applies to one answer. Where there is none, a
+ * copy of another stands in. */
 struct opener {
-    struct filter filter;
-    bool applies;
+    struct screen screen;
+    bool owns_screen;
 };
 
 enum { MOST_OPENERS = 2 /* for one answer: a base's removals, and a patch's */ };

@@ -3,21 +3,14 @@
 #include "formats/query/set.h"
 #include "shard/probe.h"
 
-ALWAYS_INLINE bool enters(const struct opener *opener, uint64_t hash) {
-    return filter_matches_as(SHAPE_XOR, &opener->filter, hash) & opener->applies;
-}
-
-__attribute__((noinline)) static bool ask_second_opener(const xorpack *set, bool base_answer,
-                                                        uint64_t hash) {
-    return UNLIKELY(enters(&set->openers[1][base_answer], hash)) ? set_ask_any_hash(set, hash)
-                                                                 : base_answer;
-}
-
 /* The base's answer stands unless the hash enters a cascade, and few do. That answer picks the
- * layer to ask by index, since a branch on it would hold up the next query until memory replied. */
-ALWAYS_INLINE bool ask_corrected(const xorpack *set, bool base_answer, uint64_t hash) {
-    if (UNLIKELY(enters(&set->openers[0][base_answer], hash))) return set_ask_any_hash(set, hash);
-    return set->opener_count > 1 ? ask_second_opener(set, base_answer, hash) : base_answer;
+ * screen by index, since a branch on it would hold up the next query until memory replied. */
+ALWAYS_INLINE bool ask_corrected(const xorpack *set, unsigned cascades, bool base_answer,
+                                 uint64_t hash) {
+    for (unsigned i = 0; i < cascades; i++)
+        if (UNLIKELY(screen_passes(&set->openers[i][base_answer].screen, hash)))
+            return set_ask_any_hash(set, hash);
+    return base_answer;
 }
 
 struct askers {
@@ -38,12 +31,22 @@ struct askers {
         return ask_hash_##shape(set, number_hash(&set->number_hasher, number));                    \
     }                                                                                              \
     static bool ask_corrected_##shape(const xorpack *set, uint64_t hash) {                         \
-        return ask_corrected(set, ask_hash_##shape(set, hash), hash);                              \
+        return ask_corrected(set, set->opener_count, ask_hash_##shape(set, hash), hash);           \
     }
 EACH_SHAPE(DEFINE_ASKERS)
 
 #define LIST_ASKERS(shape) [shape] = {ask_hash_##shape, ask_number_##shape, ask_corrected_##shape},
 static const struct askers askers_by_shape[SHAPES] = {EACH_SHAPE(LIST_ASKERS)};
+
+/* These two are for a set of the default width and layout with one patch, as most nodes have. */
+__attribute__((flatten)) static bool ask_patched_hash(const xorpack *set, uint64_t hash) {
+    return ask_corrected(set, 1, ask_hash_SHAPE_XOR_BYTES(set, hash), hash);
+}
+
+static bool ask_patched_number(const xorpack *set, uint64_t number) {
+    uint64_t hash = number_hash(&set->number_hasher, number);
+    return ask_corrected(set, 1, filter_matches_as(SHAPE_XOR_BYTES, set->filters, hash), hash);
+}
 
 static bool ask_number(const xorpack *set, uint64_t number) {
     return set->ask_hash(set, number_hash(&set->number_hasher, number));
@@ -94,9 +97,11 @@ static bool find_openers(xorpack *set) {
         if (number == MOST_OPENERS ||
             (filter->shape != SHAPE_XOR && filter->shape != SHAPE_XOR_BYTES))
             return false;
-        set->openers[number][answer] = (struct opener){*filter, true};
+        struct opener *opener = &set->openers[number][answer];
+        opener->owns_screen = screen_create(&opener->screen, filter);
+        if (!opener->owns_screen) return false;
         if (number >= counts[!answer])
-            set->openers[number][!answer] = (struct opener){*filter, false};
+            set->openers[number][!answer] = (struct opener){opener->screen, false};
     }
     set->opener_count = (unsigned)max_u64(counts[false], counts[true]);
     return true;
@@ -107,10 +112,15 @@ void KERNEL(set_choose_askers)(xorpack *set) {
     const struct key_rule *rule = set_rule(set);
     bool lean = set->stack.layers->keys.count && find_openers(set);
     bool plain = lean && !set->opener_count;
-    set->ask_hash = plain ? askers->hash : lean ? askers->corrected_hash : set_ask_any_hash;
+    bool patched = lean && set->opener_count == 1 && set->filters->shape == SHAPE_XOR_BYTES;
+    set->ask_hash = plain     ? askers->hash
+                    : patched ? ask_patched_hash
+                    : lean    ? askers->corrected_hash
+                              : set_ask_any_hash;
 
     set->ask_number = set_ask_any_number;
-    if (rule->type == XORPACK_KEYS_INT) set->ask_number = plain ? askers->number : ask_number;
+    if (rule->type == XORPACK_KEYS_INT)
+        set->ask_number = plain ? askers->number : patched ? ask_patched_number : ask_number;
 
     set->ask_text = set_ask_any_text;
     if (!key_type_is_text(rule->type)) return;

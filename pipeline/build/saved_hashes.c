@@ -20,9 +20,11 @@ xorpack_status saved_append_group(struct group group, unsigned group_bits, struc
                                   struct buffer *output, struct saved_sums *sums,
                                   xorpack_error *error) {
     TRY(buffer_reserve(scratch, distinct_scratch_size(group.count), error));
-    distinct_sort(group.hashes, group.count, group_bits, scratch->bytes);
-    saved_sums_add(sums, group.hashes, group.count);
-    return buffer_append(output, group.hashes, 8 * group.count, error);
+    TRY(buffer_reserve(output, 8 * group.count, error));
+    distinct_sort(group.hashes, group.count, group_bits, scratch->bytes, buffer_end(output));
+    saved_sums_add(sums, buffer_end(output), group.count);
+    output->size += 8 * group.count;
+    return XORPACK_OK;
 }
 
 struct saving {

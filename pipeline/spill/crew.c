@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { SYNC_STEP = 32 << 20 };
+
 struct crew {
     struct walk *walk;
     const struct crew_plan *plan;
@@ -14,6 +16,7 @@ struct crew {
     _Atomic uint64_t tickets;
     struct turn turn;
     _Atomic bool halted;
+    _Atomic uint64_t unsynced[WALK_OUTPUTS]; /* bytes written to each file */
     struct crew_outcome outcome;
 };
 
@@ -59,7 +62,8 @@ static xorpack_status commit(struct walk *walk, struct hand *hand, xorpack_error
     return XORPACK_OK;
 }
 
-static xorpack_status deliver(const struct walk *walk, struct hand *hand, xorpack_error *error) {
+static xorpack_status deliver(struct crew *crew, struct hand *hand, xorpack_error *error) {
+    const struct walk *walk = crew->walk;
     struct buffer *outputs = hand->morsel.outputs;
     if (walk->into)
         TRY(appender_add(hand->appender, (const void *)outputs->bytes, outputs->size / 8, error));
@@ -67,6 +71,7 @@ static xorpack_status deliver(const struct walk *walk, struct hand *hand, xorpac
         if (walk->files[i])
             TRY(staged_write_at(walk->files[i], hand->offsets[i], outputs[i].bytes, outputs[i].size,
                                 error));
+        crew->unsynced[i] += outputs[i].size;
         outputs[i].size = 0;
     }
     return XORPACK_OK;
@@ -87,7 +92,7 @@ static xorpack_status take_morsel(struct crew *crew, struct hand *hand, uint64_t
     if (wasted || status) crew->halted = true;
     turn_pass(&crew->turn);
     if (wasted) return XORPACK_OK;
-    return status ? status : deliver(crew->walk, hand, error);
+    return status ? status : deliver(crew, hand, error);
 }
 
 static xorpack_status work(void *context, unsigned thread, xorpack_error *error) {
@@ -118,6 +123,17 @@ static xorpack_status work(void *context, unsigned thread, xorpack_error *error)
     return status;
 }
 
+/* A disk with a cache of its own would otherwise do most of its work after the walk. */
+static xorpack_status sync_files(void *context, xorpack_error *error) {
+    struct crew *crew = context;
+    for (unsigned i = 0; i < WALK_OUTPUTS; i++) {
+        if (!crew->walk->files[i] || crew->unsynced[i] < SYNC_STEP) continue;
+        crew->unsynced[i] = 0;
+        TRY(staged_sync(crew->walk->files[i], error));
+    }
+    return XORPACK_OK;
+}
+
 xorpack_status crew_run(struct walk *walk, const struct crew_plan *plan,
                         struct crew_outcome *outcome, xorpack_error *error) {
     struct crew crew = {.walk = walk,
@@ -134,8 +150,8 @@ xorpack_status crew_run(struct walk *walk, const struct crew_plan *plan,
     if (!budget_reserve(&crew.budget, plan->threads * walk->memory.outside_buffers))
         crew.outcome = (struct crew_outcome){.starved = true, .morsel = crew.first_morsel};
     else if (!status)
-        status =
-            parallel_run(&walk->stores[0]->workspace->monitor, plan->threads, work, &crew, error);
+        status = parallel_run_beside(&walk->stores[0]->workspace->monitor, plan->threads, work,
+                                     walk->files[0] ? sync_files : NULL, &crew, error);
     for (unsigned i = 0; i < plan->threads; i++) appender_close(crew.appenders[i]);
     free(crew.appenders);
     *outcome = crew.outcome;

@@ -25,11 +25,12 @@ START_TEST(subtracting_and_sorting_agree_with_a_plain_set) {
     void *scratch = malloc(distinct_scratch_size(count + unwanted_count));
     for (size_t i = 0; i < all; i++) sum += hashes[i];
     struct overlap shared = distinct_subtract(hashes, &count, unwanted, &unwanted_count, scratch);
-    distinct_sort(hashes, count, 0, scratch);
+    uint64_t sorted[MOST];
+    distinct_sort(hashes, count, 0, scratch, sorted);
 
     size_t kept = 0;
     for (uint64_t value = 0; value < VALUES; value++) {
-        if (had[value] && !banned[value] && hashes[kept++] != value * step)
+        if (had[value] && !banned[value] && sorted[kept++] != value * step)
             ck_abort_msg("wrong at %zu", kept);
         if (had[value] && banned[value]) shared.count--, shared.sum -= value * step;
         unwanted_count -= banned[value];
