@@ -1,5 +1,6 @@
 #include "formats/source/chunk.h"
 
+#include "formats/source/text/blocklists.h"
 #include "formats/source/text/json.h"
 #include "formats/source/text/lookalikes.h"
 #include "formats/source/text/notations.h"
@@ -128,6 +129,10 @@ static xorpack_status reinterpret(void *context, struct entry entry, xorpack_err
     if (dialect->format != FORMAT_LINES || !dialect_is_typed(dialect))
         return put_key(reader, entry, error);
 
+    struct text name;
+    if (dialect->type == XORPACK_KEYS_DOMAIN && is_usual_wildcard(entry.key, &name))
+        return put_key(reader, (struct entry){name, true, entry.row, entry.row_end}, error);
+
     struct notation notation = notation_of_line(dialect, entry.key);
     if (notation.omitted) splitter_omit(&reader->splitter, notation.why, entry.row);
     entry.with_subdomains = notation.with_subdomains;
@@ -174,11 +179,15 @@ static xorpack_status read_text(struct chunk_reader *reader, xorpack_error *erro
     struct splitter *splitter = &reader->splitter;
     struct key_batch *batch = &reader->batch;
     start_splitter(reader);
+    const bool may_be_hosts = splitter->dialect->type == XORPACK_KEYS_DOMAIN &&
+                              splitter->dialect->format == FORMAT_LINES &&
+                              reader->chunk->survey.any_odd_byte;
     for (bool first = reader->chunk->opens_file; splitter->at < splitter->end;
          first &= !batch->count) {
         size_t rejected;
         split_batch(splitter, batch);
         refuse_other_keys(splitter, batch, first);
+        if (may_be_hosts) narrow_usual_hosts_lines(batch->keys, batch->lengths, batch->count);
         struct key_array keys = {batch->count, batch->keys, batch->lengths, batch->rows,
                                  batch->row_ends};
         TRY(hasher_add(&reader->hasher, keys, &rejected, error));

@@ -1,6 +1,7 @@
 #include "formats/source/text/blocklists.h"
 
 #include "formats/keys/address.h"
+#include "formats/keys/name.h"
 
 static const struct notation other_rule = {.omitted = true, .why = OMITTED_RULE};
 
@@ -12,10 +13,12 @@ static bool is_one_of(struct text word, const char *words) {
     return false;
 }
 
-/* Nearly every name is ruled out by its first two bytes. */
+/* Nearly every name is ruled out by its first three bytes, with no branch on any one of them. */
 static bool may_start_own_name(struct text text) {
-    return text.length > 2 && byte_among((char)(text.bytes[0] | 0x20), "lib0") &&
-           byte_among((char)(text.bytes[1] | 0x20), "opr.");
+    if (text.length < 3) return false;
+    uint64_t start = load_le(text.bytes, 3) | 0x202020;
+    return (start == load_le("loc", 3)) | (start == load_le("ip6", 3)) |
+           (start == load_le("bro", 3)) | (start == load_le("0.0", 3));
 }
 
 static bool is_own_name(struct text name) {
@@ -69,6 +72,23 @@ static struct notation hosts_line(struct text names) {
     skip_own_names(&names);
     if (!names.length) return (struct notation){.omitted = true, .why = OMITTED_OWN_NAME};
     return (struct notation){.keys = names, .separator = ' '};
+}
+
+void narrow_usual_hosts_lines(const char **lines, size_t *lengths, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        struct text name = {lines[i], lengths[i]};
+        if (!text_take(&name, TEXT("0.0.0.0 ")) && !text_take(&name, TEXT("127.0.0.1 "))) continue;
+        if (!is_plain_name(name) || (may_start_own_name(name) && is_own_name(name))) continue;
+        lines[i] = name.bytes;
+        lengths[i] = name.length;
+    }
+}
+
+bool is_usual_wildcard(struct text line, struct text *name) {
+    bool closed = line.length && text_end(line)[-1] == '^';
+    if (!(closed ? text_take(&line, TEXT("||")) : text_take(&line, TEXT("*.")))) return false;
+    *name = text_first(line, line.length - closed);
+    return is_plain_name(*name);
 }
 
 /* What follows "||name" in a rule that blocks the whole domain. */

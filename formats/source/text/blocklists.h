@@ -22,3 +22,12 @@ struct notation blocklist_line(struct text line, struct text bare, bool adblock)
 bool is_adblock_list(struct text lines);
 bool is_blocklist_rule(struct text line);
 bool is_hosts_line(struct text line);
+
+/* Short cuts for the lines that nearly all of a large list is made of. blocklist_line reads them
+ * alike. */
+
+/* Leaves only the name of each line that is a blocking address and one plain name. */
+void narrow_usual_hosts_lines(const char **lines, size_t *lengths, size_t count);
+
+/* "||name^" or "*.name", with a plain name. */
+bool is_usual_wildcard(struct text line, struct text *name);
