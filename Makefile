@@ -1,4 +1,4 @@
-VERSION := 1.0.0
+VERSION := 1.1.0
 SOVERSION := 1
 
 # Packages are named in files called `packages`, beside the code that needs them. `make deps`
