@@ -5,6 +5,8 @@
 #include "shard/ribbon/probe.h"
 #include "shard/xor/probe.h"
 
+#include <assert.h>
+
 /* `shape` is the filter's own. Where it is a constant, only that case's code is left. */
 ALWAYS_INLINE bool filter_matches_as(enum probe_shape shape, const struct filter *filter,
                                      uint64_t hash) {
@@ -21,6 +23,7 @@ ALWAYS_INLINE bool filter_matches_as(enum probe_shape shape, const struct filter
 
 /* For a filter of any shape, in the least code. */
 ALWAYS_INLINE bool filter_matches(const struct filter *filter, uint64_t hash) {
+    static_assert(SHAPES == SHAPE_RIBBON + 1, "a new shape needs its case here and above");
     return filter->shape >= SHAPE_RIBBON_BYTES ? filter_matches_as(SHAPE_RIBBON, filter, hash)
                                                : filter_matches_as(SHAPE_FUSE, filter, hash);
 }

@@ -39,7 +39,7 @@ xorpack_status file_open_records(struct opened_file *file, struct reading_rules 
 void file_close_records(struct opened_file *file);
 
 static inline bool file_is_binary(const struct opened_file *file) {
-    return file->dialect.format >= FORMAT_U64LE;
+    return file->dialect.format == FORMAT_U64LE || file->dialect.format == FORMAT_HASHES;
 }
 
 void returns_to_newlines(char *bytes, size_t size);

@@ -1,4 +1,4 @@
-/* From the builder's lists to a bundle. Start here: bundle.c names every step of a build. */
+/* From the builder's lists to a bundle. Start here: bundle.c names the steps after reading. */
 #pragma once
 
 #include "pipeline/build/base.h"

@@ -14,9 +14,9 @@ enum {
 struct cascade {
     enum role role;
     unsigned least_first_bits;
-    struct store *flipped;   /* their answer is wrong; the cascade frees this store */
-    struct store *unflipped; /* they get the same answer, and rightly */
-    uint64_t unflipped_count;
+    struct store *wrong; /* their answer is wrong; the cascade frees this store */
+    struct store *right; /* they get the same answer, and rightly */
+    uint64_t right_count;
 };
 
 /* A bit more costs `held` bits here, and halves the keys of the next layer, at about five bits
@@ -33,18 +33,18 @@ static xorpack_status select_new(struct store **out, struct store *from, const s
     return store_select(from, view, answer, *out, NULL, error);
 }
 
-static xorpack_status write_cascade(xorpack_builder *builder, const struct stored *base,
+static xorpack_status write_cascade(xorpack_builder *builder, const struct stored *patched,
                                     struct cascade cascade, xorpack_error *error) {
     const struct stored *written = &builder->bundle.stored;
-    struct store *held = cascade.flipped, *others = cascade.unflipped;
-    uint64_t other_count = cascade.unflipped_count;
+    struct store *held = cascade.wrong, *others = cascade.right;
+    uint64_t other_count = cascade.right_count;
     for (bool first = true; held->tally.count; first = false) {
         /* The xor layout needs the least memory to build, and these layers are small. */
         struct recipe recipe = {
             .layout = LAYOUT_XOR,
             .bits =
                 layer_width(held->tally.count, other_count, first ? cascade.least_first_bits : 0),
-            .layer_seed = written->index.layer_count + (base ? base->index.layer_count : 0),
+            .layer_seed = written->index.layer_count + (patched ? patched->index.layer_count : 0),
             .max_attempts = DEFAULT_ATTEMPTS};
         struct layer *layer;
         TRY(layer_write(builder, first ? cascade.role : ROLE_NEXT, &recipe, held, NULL, &layer,
@@ -54,21 +54,21 @@ static xorpack_status write_cascade(xorpack_builder *builder, const struct store
         struct store *matched;
         view_of_layer(&view, written, layer);
         TRY(select_new(&matched, others, &view, true, error));
-        if (others != cascade.unflipped) store_free(others);
+        if (others != cascade.right) store_free(others);
         other_count = held->tally.count;
         others = held;
         held = matched;
     }
-    if (others != cascade.unflipped) store_free(others);
+    if (others != cascade.right) store_free(others);
     store_free(held);
     return XORPACK_OK;
 }
 
-xorpack_status promises_check(xorpack_builder *builder, const struct stored *base,
+xorpack_status promises_check(xorpack_builder *builder, const struct stored *patched,
                               const struct promises *promises, xorpack_error *error) {
     struct view view;
     uint64_t wrongly_maybe, wrongly_no;
-    TRY(view_of_files(&view, base, &builder->bundle.stored, error));
+    TRY(view_of_files(&view, patched, &builder->bundle.stored, error));
     TRY(store_select(promises->no, &view, true, NULL, &wrongly_maybe, error));
     TRY(store_select(promises->maybe, &view, false, NULL, &wrongly_no, error));
     if (!wrongly_maybe && !wrongly_no) return XORPACK_OK;
@@ -79,19 +79,19 @@ xorpack_status promises_check(xorpack_builder *builder, const struct stored *bas
         wrongly_maybe + wrongly_no);
 }
 
-xorpack_status corrections_write(xorpack_builder *builder, const struct stored *base,
+xorpack_status corrections_write(xorpack_builder *builder, const struct stored *patched,
                                  const struct promises *promises, xorpack_error *error) {
     struct view before;
-    TRY(view_of_files(&before, base, &builder->bundle.stored, error));
+    TRY(view_of_files(&before, patched, &builder->bundle.stored, error));
 
     struct cascade removal = {ROLE_REMOVE, 0, NULL, promises->maybe, promises->maybe_count};
-    TRY(select_new(&removal.flipped, promises->no, &before, true, error));
-    TRY(write_cascade(builder, base, removal, error));
-    if (base) { /* a base that was just built holds all its members */
+    TRY(select_new(&removal.wrong, promises->no, &before, true, error));
+    TRY(write_cascade(builder, patched, removal, error));
+    if (patched) { /* a base layer that was just built holds all its members */
         struct cascade addition = {ROLE_ADD, before.layers[0].bits + ADDITION_EXTRA_BITS, NULL,
                                    promises->no, promises->no->tally.count};
-        TRY(select_new(&addition.flipped, promises->maybe, &before, false, error));
-        TRY(write_cascade(builder, base, addition, error));
+        TRY(select_new(&addition.wrong, promises->maybe, &before, false, error));
+        TRY(write_cascade(builder, patched, addition, error));
     }
-    return promises_check(builder, base, promises, error);
+    return promises_check(builder, patched, promises, error);
 }

@@ -14,11 +14,11 @@ struct promises {
     uint64_t maybe_count; /* distinct */
 };
 
-/* Adds the cascades that the bundle needs, and checks the promises. For a patch, `base` is the file
- * whose layers come first; otherwise it is NULL. */
-xorpack_status corrections_write(xorpack_builder *builder, const struct stored *base,
+/* Adds the cascades that the bundle needs, and checks the promises. For a patch, `patched` is the
+ * file whose layers come first; otherwise it is NULL. */
+xorpack_status corrections_write(xorpack_builder *builder, const struct stored *patched,
                                  const struct promises *promises, xorpack_error *error);
 
 /* Asks what was written about every hash. */
-xorpack_status promises_check(xorpack_builder *builder, const struct stored *base,
+xorpack_status promises_check(xorpack_builder *builder, const struct stored *patched,
                               const struct promises *promises, xorpack_error *error);

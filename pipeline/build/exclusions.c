@@ -49,7 +49,10 @@ static xorpack_status bloom_add(void *bloom, const uint64_t *hashes, size_t coun
 xorpack_status exclusions_expect_members(struct exclusions *exclusions, const struct key_rule *rule,
                                          const struct store *hashes, xorpack_error *error) {
     struct buffer *bloom = &exclusions->bloom;
-    if (!exclusions->keys.count || !needs_comparing(rule) || bloom->size) return XORPACK_OK;
+    if (exclusions->keys.count == exclusions->keys_in_bloom || !needs_comparing(rule))
+        return XORPACK_OK;
+    buffer_free(bloom);
+    exclusions->keys_in_bloom = exclusions->keys.count;
     struct workspace *workspace = hashes->workspace;
     uint64_t most_words = workspace_working_share(workspace) / BLOOM_SHARE_OF_WORKING_MEMORY / 8;
     uint64_t words =

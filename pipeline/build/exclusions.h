@@ -1,7 +1,8 @@
 /* The excluded keys in full, and the members that may share a hash with one of them.
  *
  * A member is dropped if its hash is excluded, and a hash can be forged. So the keys themselves are
- * compared: otherwise whoever can add to an allow-list could make any member answer "no". */
+ * compared: otherwise whoever can add an excluded key could make any member answer "no". Saved
+ * hashes come without their keys, and so are not compared. */
 #pragma once
 
 #include "formats/source/source.h"
@@ -13,13 +14,14 @@ struct exclusions {
     bool wanted_in_full; /* also under a rule whose keys cannot share a hash */
     struct key_log keys, suspects;
     struct buffer bloom; /* of the excluded hashes: it picks the suspects */
+    uint64_t keys_in_bloom;
 };
 
 xorpack_status exclusions_take_excluded(struct exclusions *exclusions, const struct key_rule *rule,
                                         const struct workspace *workspace,
                                         const struct batch *batch, xorpack_error *error);
 
-/* Call it between the last excluded key and the first member. `hashes` are the excluded ones. */
+/* Call it before each source of members. `hashes` are the excluded ones. */
 xorpack_status exclusions_expect_members(struct exclusions *exclusions, const struct key_rule *rule,
                                          const struct store *hashes, xorpack_error *error);
 xorpack_status exclusions_take_members(struct exclusions *exclusions,

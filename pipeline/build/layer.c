@@ -27,7 +27,7 @@ struct layer layer_shape(enum role role, const struct recipe *recipe, uint64_t k
                           .seed = (uint16_t)recipe->layer_seed};
 }
 
-/* Its entries, and the same again while they are written and read back. */
+/* A layer's index entries, and as much again while they are written and read back. */
 static uint64_t entries_memory(const struct layer *layer) {
     return 2 * (layer_shards(layer) * sizeof(struct shard) +
                 layer_frames(layer) * sizeof(struct frame));

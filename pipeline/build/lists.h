@@ -4,7 +4,7 @@
 #include "formats/source/source.h"
 #include "pipeline/build/state.h"
 
-/* Marks a list as given, and makes its store unless it has one. lists_read does this by itself. */
+/* Marks a list as given, and makes its store if it needs one. lists_read does this by itself. */
 xorpack_status lists_open(xorpack_builder *builder, enum list list, xorpack_error *error);
 
 /* Excluded keys must come before members. */

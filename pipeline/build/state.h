@@ -19,7 +19,7 @@ enum list {
 struct key_list {
     bool given;
     bool piped;           /* some of it came through a pipe */
-    struct store *hashes; /* NULL if not given, and for an allow-list, which is kept in full */
+    struct store *hashes; /* NULL if not given, and for excluded keys under a covering rule */
     uint64_t keys, empty; /* keys with their repeats; blanks and nulls */
     uint64_t depths;
 };

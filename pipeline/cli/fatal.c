@@ -95,7 +95,7 @@ void fatal(enum exit_code code, const char *format, ...) {
     void (*hook)(void *context, const char *message) = failure_hook;
     failure_hook = NULL;
     if (hook) hook(hook_context, spelled.message);
-    _exit(code);
+    _exit((int)code);
 }
 
 void fatal_error(const xorpack_error *error) {

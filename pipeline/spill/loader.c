@@ -32,6 +32,7 @@ static void free_larger_rooms(struct loader *loader) {
     for (uint64_t i = 0; loader->grew && i < loader->group_count; i++)
         buffer_free(&loader->larger_rooms[i]);
     loader->group_count = 0;
+    loader->grew = false;
 }
 
 void loader_free(struct loader *loader) {

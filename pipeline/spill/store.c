@@ -222,8 +222,8 @@ xorpack_status appender_add(void *context, const uint64_t *hashes, size_t count,
     tally_add(&appender->tally, tally_of(hashes, count));
     for (size_t i = 0; i < count; i++) {
         uint64_t hash = hashes[i], partition = (hash >> shift) - first;
-        if (UNLIKELY(partition >= partitions))
-            continue; /* damage, which its run's checksum tells */
+        /* Only a damaged run yields a hash out of range, and its checksum then stops the build. */
+        if (UNLIKELY(partition >= partitions)) continue;
         if (UNLIKELY(!((uintptr_t)appender->ends[partition] & within_block)))
             TRY(start_block(appender, partition, error));
         uint64_t *end = appender->ends[partition]++;

@@ -22,8 +22,8 @@ static inline size_t morsel_hashes(const struct morsel *morsel) {
 
 struct visitor {
     size_t worker_size; /* of each thread's state, which starts zeroed */
-    /* It may reorder a group, and change nothing else but the worker and the morsel's buffers. So a
-     * visit that finds the budget spent can be thrown away, and made again with more room. */
+    /* It may reorder a group, and must be safe to repeat: a visit that finds the budget spent is
+     * thrown away, and made again with more room. Running totals belong in `commit`. */
     xorpack_status (*visit)(void *context, void *worker, struct morsel *morsel,
                             xorpack_error *error);
     /* After each visit, in order, and before its outputs are counted into their files' sizes. */

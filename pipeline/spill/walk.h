@@ -1,7 +1,8 @@
-/* Walks one or two stores in the order of their hashes, on as many threads as memory allows.
+/* Walks a store, or two that are partitioned alike, in the order of their hashes, on as many
+ * threads as memory allows.
  *
  * The visitor sees *groups*: the hashes that share `group_bits` first bits, few enough to work on
- * in cache. A shard is a group. Each thread takes a *morsel* of neighbouring groups at a time.
+ * at once. A shard is a group. Each thread takes a *morsel* of neighbouring groups at a time.
  * Building shards, subtracting sets, probing and sorting are all walks.
  */
 #pragma once

@@ -166,7 +166,29 @@ START_TEST(wrong_calls_are_refused) {
     xorpack_builder_free(builder);
 }
 
+/* XXH3 multiplies neighbouring words, each xored with its secret. The first word here equals the
+ * secret, so under seed 0 the second has no effect. */
+START_TEST(a_forged_key_is_refused_whatever_the_batches) {
+    const uint64_t offsets[] = {0, 32};
+    const struct packed member = {"\xb8\xfe\x6c\x39\x23\xa4\x4b\xbe"
+                                  "a-member-and-the-same-16",
+                                  offsets, 1},
+                        forged = {"\xb8\xfe\x6c\x39\x23\xa4\x4b\xbe"
+                                  "excluded-and-the-same-16",
+                                  offsets, 1};
+    xorpack_builder *builder;
+    OK(xorpack_builder_create(&builder, "refused", NULL, &error));
+    OK(add(builder, XORPACK_EXCLUDED, packed_hosts(0, 10)));
+    OK(add(builder, XORPACK_MEMBERS, packed_hosts(0, 0)));
+    OK(add(builder, XORPACK_EXCLUDED, forged));
+    OK(add(builder, XORPACK_MEMBERS, member));
+    ck_assert_int_eq(xorpack_builder_finish(builder, NULL, &error), XORPACK_ERROR_ARGUMENT);
+    ck_assert_ptr_nonnull(strstr(error.message, "same hash"));
+    xorpack_builder_free(builder);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_forged_key_is_refused_whatever_the_batches);
     tcase_add_loop_test(tests, it_gives_the_commands_bytes, 0, 3);
     tcase_add_test(tests, builders_run_side_by_side);
 #ifndef __SANITIZE_THREAD__

@@ -48,7 +48,8 @@ class JobTest(ReleaseTest):
 
     def start_waiting_night(self):
         """Returns the job once it is waiting for its export."""
-        job = subprocess.Popen([JOBS / "nightly", "job.conf"], cwd=self.dir, stderr=subprocess.PIPE, text=True)
+        # A shell cannot trap a signal that it inherits as ignored, as SIGHUP is under nohup.
+        job = subprocess.Popen(["env", "--default-signal", JOBS / "nightly", "job.conf"], cwd=self.dir, stderr=subprocess.PIPE, text=True)
         self.addCleanup(job.communicate)
         self.addCleanup(job.kill)
         self.assertIn("waiting", job.stderr.readline())

@@ -17,8 +17,8 @@ static bool is_one_of(struct text word, const char *words) {
 static bool may_start_own_name(struct text text) {
     if (text.length < 3) return false;
     uint64_t start = load_le(text.bytes, 3) | 0x202020;
-    return (start == load_le("loc", 3)) | (start == load_le("ip6", 3)) |
-           (start == load_le("bro", 3)) | (start == load_le("0.0", 3));
+    return (int)(start == load_le("loc", 3)) | (int)(start == load_le("ip6", 3)) |
+           (int)(start == load_le("bro", 3)) | (int)(start == load_le("0.0", 3));
 }
 
 static bool is_own_name(struct text name) {

@@ -1,7 +1,7 @@
 #include "formats/source/text/notations.h"
 
-#include "formats/keys/rule.h"
 #include "formats/keys/address.h"
+#include "formats/keys/rule.h"
 
 bool is_null_notation(const struct dialect *dialect, struct text key) {
     if (!dialect_is_typed(dialect)) return false;
