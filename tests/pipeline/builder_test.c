@@ -169,7 +169,7 @@ START_TEST(wrong_calls_are_refused) {
 /* XXH3 multiplies neighbouring words, each xored with its secret. The first word here equals the
  * secret, so under seed 0 the second has no effect. */
 START_TEST(a_forged_key_is_refused_whatever_the_batches) {
-    const uint64_t offsets[] = {0, 32};
+    uint32_t offsets[] = {0, 32};
     const struct packed member = {"\xb8\xfe\x6c\x39\x23\xa4\x4b\xbe"
                                   "a-member-and-the-same-16",
                                   offsets, 1},
