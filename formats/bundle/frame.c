@@ -1,7 +1,5 @@
 #include "formats/bundle/frame.h"
 
-#include <math.h>
-
 static bool is_sparse(const struct layer *layer) { return table_format_of(layer->layout)->sparse; }
 
 static size_t bitmap_size_of(const struct layer *layer, uint64_t table_size) {
@@ -78,20 +76,4 @@ xorpack_status frame_decode(ZSTD_DCtx *zstd, const struct layer *layer, const ui
     if (values_size != table_size) return XORPACK_ERROR_DAMAGED;
     memcpy(table, values, table_size);
     return XORPACK_OK;
-}
-
-static double entropy(double p) {
-    return p <= 0 || p >= 1 ? 0 : -p * log2(p) - (1 - p) * log2(1 - p);
-}
-
-uint64_t frame_expected_stored_size(const struct layer *layer, uint64_t keys) {
-    enum { DENSE_OVERHEAD = 35, SPARSE_OVERHEAD = 110 }; /* signature, headers and Huffman tables */
-    const double huffman_loss = 1.015; /* codes of whole bytes miss the bitmap's entropy by this */
-    uint64_t table_size =
-        table_expected_size(&(struct recipe){.layout = layer->layout, .bits = layer->bits}, keys);
-    if (!is_sparse(layer)) return table_size + layer_frames(layer) * DENSE_OVERHEAD;
-    double slots = (double)table_size * 8 / layer->bits;
-    double filled = (double)keys * (1 - 1 / (double)power_of_two(layer->bits));
-    double stored_bits = filled * layer->bits + huffman_loss * slots * entropy(filled / slots);
-    return (uint64_t)(stored_bits / 8) + layer_frames(layer) * SPARSE_OVERHEAD;
 }

@@ -18,9 +18,6 @@ xorpack_status frame_decode(ZSTD_DCtx *zstd, const struct layer *layer, const ui
                             uint64_t stored_size, uint8_t *scratch, uint8_t *table,
                             uint64_t table_size);
 
-/* What all the frames of a layer of this shape and this many keys take in a bundle, on average. */
-uint64_t frame_expected_stored_size(const struct layer *layer, uint64_t keys);
-
 /* Returns the size of the values. */
 KERNEL_DECLARE(size_t, slots_split, const uint8_t *table, uint64_t slots, unsigned bits,
                uint8_t *bitmap, uint8_t *values);

@@ -11,6 +11,24 @@ static unsigned usual_probes(xorpack_key_type type) {
     return type == XORPACK_KEYS_DOMAIN ? 4 : type == XORPACK_KEYS_IP ? 5 : 1;
 }
 
+static double entropy(double p) {
+    return p <= 0 || p >= 1 ? 0 : -p * log2(p) - (1 - p) * log2(1 - p);
+}
+
+/* What all the frames of a layer of this shape and this many keys take in a bundle, on average. */
+static uint64_t frames_size(const struct layer *layer, uint64_t keys) {
+    enum { DENSE_OVERHEAD = 35, SPARSE_OVERHEAD = 110 }; /* signature, headers and Huffman tables */
+    const double huffman_loss = 1.015; /* codes of whole bytes miss the bitmap's entropy by this */
+    uint64_t table_size =
+        table_expected_size(&(struct recipe){.layout = layer->layout, .bits = layer->bits}, keys);
+    if (!table_format_of(layer->layout)->sparse)
+        return table_size + layer_frames(layer) * DENSE_OVERHEAD;
+    double slots = (double)table_size * 8 / layer->bits;
+    double filled = (double)keys * (1 - 1 / (double)power_of_two(layer->bits));
+    double stored_bits = filled * layer->bits + huffman_loss * slots * entropy(filled / slots);
+    return (uint64_t)(stored_bits / 8) + layer_frames(layer) * SPARSE_OVERHEAD;
+}
+
 static uint64_t threads_memory(const struct workspace *workspace, const struct layer *layer,
                                const struct recipe *recipe, uint64_t keys) {
     uint64_t morsel_bits = min_u64(layer->frame_bits, PARTITION_BITS);
@@ -46,7 +64,7 @@ xorpack_status forecast_build(const xorpack_builder *builder, uint64_t keys,
         .probes = probes,
         .rate = rate,
         .shards = layer_shards(layer),
-        .bundle = PRELUDE_SIZE + frame_expected_stored_size(layer, keys) + index_tail_size(&index),
+        .bundle = PRELUDE_SIZE + frames_size(layer, keys) + index_tail_size(&index),
         .edge_memory = index_memory(&index),
         .bloom = (uint64_t)((double)keys * -log2(rate / probes) / M_LN2 / 8),
         .build_memory =

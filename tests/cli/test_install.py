@@ -104,6 +104,12 @@ class Install(CommandTest):
         self.assertEqual(sorted(self.dynamic("NEEDED")), ["libc.so.6", "libzstd.so.1"])
 
     @plain_build_only
+    def test_the_static_library_names_no_symbol_of_another_library(self):
+        self.shell(f"cc -shared -Wl,-z,defs,--whole-archive '{self.prefix}/lib/libxorpack.a' -Wl,--no-whole-archive -lzstd -o whole.so")
+        others = self.shell("nm -Dj --without-symbol-versions --defined-only $(cc -print-file-name=libm.so.6)").split()
+        self.assertEqual(set(others) & set(self.shell(f"nm -ju '{self.prefix}/lib/libxorpack.a'").split()), set())
+
+    @plain_build_only
     def test_stripped_library_is_under_200_kb(self):
         self.shell(f"strip '{self.shared}' -o stripped")
         self.assertLess(len(self.read("stripped")), 200_000)
