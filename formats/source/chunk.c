@@ -83,6 +83,11 @@ static xorpack_status take_fault(struct chunk_reader *reader, const struct fault
                      fault->problem, ending);
 }
 
+static bool has_port(struct text key) {
+    struct text port = text_from(key, text_span_until(key, ":") + 1);
+    return port.length && leading_digits(port) == port.length && text_holds(key, TEXT("."));
+}
+
 static const char *hint_for(const struct chunk *chunk, struct entry entry) {
     const struct dialect *dialect = &chunk->file->dialect;
     if (text_holds(entry.key, TEXT("://")))
@@ -92,6 +97,10 @@ static const char *hint_for(const struct chunk *chunk, struct entry entry) {
     if (dialect->format == FORMAT_LINES && text_holds_any(text_trim(entry.key), " "))
         return ". For cells between spaces add " SETTING_IS("delimiter",
                                                             "space") " and a " SETTING("column");
+    if (dialect->format == FORMAT_LINES && key_type_covers(dialect->type) &&
+        has_port(text_trim(entry.key)))
+        return ". To leave out the ports add " SETTING_IS("delimiter", ":") " " SETTING_IS("column",
+                                                                                           "1");
     bool first = chunk->opens_file && entry.row == chunk->records.bytes;
     return first && !dialect->header.text.length && dialect->format != FORMAT_JSON
                ? ". If it is a header, add " SETTING_IS("skip", "1")
@@ -106,6 +115,14 @@ static xorpack_status reject_key(struct chunk_reader *reader, struct entry entry
     snprintf(fault.problem, sizeof fault.problem, "%s%s",
              key_complaint(&reader->hasher.totals.rule, text_trim(entry.key)).text,
              hint_for(reader->chunk, entry));
+    return take_fault(reader, &fault, error);
+}
+
+static xorpack_status stop_at_line(struct chunk_reader *reader, struct entry entry,
+                                   const char *problem, xorpack_error *error) {
+    struct fault fault = {.row = text_between(entry.row, entry.row_end)};
+    snprintf(fault.problem, sizeof fault.problem, "'%.100s' %s", show_briefly(entry.key).text,
+             problem);
     return take_fault(reader, &fault, error);
 }
 
@@ -134,6 +151,7 @@ static xorpack_status reinterpret(void *context, struct entry entry, xorpack_err
         return put_key(reader, (struct entry){name, true, entry.row, entry.row_end}, error);
 
     struct notation notation = notation_of_line(dialect, entry.key);
+    if (notation.problem) return stop_at_line(reader, entry, notation.problem, error);
     if (notation.omitted) splitter_omit(&reader->splitter, notation.why, entry.row);
     entry.with_subdomains = notation.with_subdomains;
     while (notation_take_key(&notation, &entry.key)) TRY(put_key(reader, entry, error));

@@ -10,7 +10,8 @@
 /* The command must not inherit an ignored SIGPIPE, or it would not end when we stop reading. */
 static int spawn_with_default_signals(pid_t *pid, const char *line,
                                       const posix_spawn_file_actions_t *actions) {
-    char *const words[] = {"bash", "-o", "pipefail", "-c", "--", (char *)line, NULL};
+    char *const words[] = {"bash", "-eo", "pipefail",   "-O", "inherit_errexit",
+                           "-c",   "--",  (char *)line, NULL};
     posix_spawnattr_t attributes;
     sigset_t none, broken_pipe;
     sigemptyset(&none);

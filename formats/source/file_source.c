@@ -24,6 +24,7 @@ static xorpack_status begin(struct source *source, const struct read_options *op
                             xorpack_error *error) {
     struct file_source *files = (struct file_source *)source;
     file_reading_begin(&files->reading, options);
+    files->reading.rules.excludes = source->excludes;
     if (!files->line) return XORPACK_OK;
     TRY(command_start(&files->command, files->line, files->directory, files->name, error));
     files->reading.pipe = files->command.output;
@@ -53,6 +54,18 @@ static xorpack_status check_bad_share(const struct file_reading *reading,
                      reading->skipped.first_bad[0].text, totals->bad, rows, allowed);
 }
 
+/* One task's share may well have no good row, and so may a few questions. */
+static xorpack_status refuse_only_bad_rows(const struct file_reading *reading,
+                                           const struct source_totals *totals,
+                                           xorpack_error *error) {
+    bool whole = reading->share.end == UINT64_MAX && !reading->rules.read.questions;
+    if (!whole || totals->keys || !totals->bad) return XORPACK_OK;
+    return error_set(
+        error, BAD_INPUT,
+        "%s is a bad row, and no row is good. Leave out " SETTING("max-bad") " to see the cause",
+        reading->skipped.first_bad[0].text);
+}
+
 static xorpack_status finish(struct source *source, struct source_totals *totals,
                              xorpack_error *error) {
     struct file_source *files = (struct file_source *)source;
@@ -66,6 +79,7 @@ static xorpack_status finish(struct source *source, struct source_totals *totals
         TRY(command_wait(&files->command, files->name, error));
     command_stop(&files->command);
     TRY(file_reading_result(reading, error));
+    TRY(refuse_only_bad_rows(reading, totals, error));
     return check_bad_share(reading, totals, error);
 }
 

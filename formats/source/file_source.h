@@ -17,7 +17,7 @@ xorpack_status source_of_share(struct source **source, const char *const *paths,
                                const struct input_options *options, unsigned task, unsigned tasks,
                                xorpack_error *error);
 
-/* The command runs under `bash -o pipefail` once reading begins, in `directory` unless that is
+/* The command runs under `bash -eo pipefail` once reading begins, in `directory` unless that is
  * NULL. If it fails, so does the read. `name` stands for its output in messages. */
 xorpack_status source_of_command(struct source **source, const char *command, const char *directory,
                                  const char *name, const struct input_options *options,

@@ -1,6 +1,7 @@
 #include "formats/source/hasher.h"
 
 #include "formats/keys/cover.h"
+#include "formats/source/netmask.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -79,6 +80,18 @@ static struct text spell_name(struct hasher *hasher, struct entry entry) {
     return (struct text){first, (size_t)(end - first)};
 }
 
+/* The network as formats/keys/ takes it: with a length in the place of a netmask. */
+static struct text spell_network(struct hasher *hasher, struct text key) {
+    struct text address;
+    unsigned length = masked_network(key, &address);
+    if (!length) return key;
+    char *first = hasher->spelled + hasher->spelled_size;
+    int size =
+        snprintf(first, LONGEST_SPELLING, "%.*s/%u", (int)address.length, address.bytes, length);
+    hasher->spelled_size += (size_t)size;
+    return (struct text){first, (size_t)size};
+}
+
 static xorpack_status put_cover(struct hasher *hasher, struct entry entry,
                                 enum key_verdict *verdict, xorpack_error *error) {
     const struct key_rule *rule = &hasher->totals.rule;
@@ -86,6 +99,10 @@ static xorpack_status put_cover(struct hasher *hasher, struct entry entry,
     if (rule->type == XORPACK_KEYS_DOMAIN) entry.key = spell_name(hasher, entry);
     *verdict = hasher->questions ? cover_parse_one(rule, entry.key, &cover)
                                  : cover_parse(rule, entry.key, &cover);
+    if (*verdict == KEY_MALFORMED && rule->type == XORPACK_KEYS_IP && !hasher->questions) {
+        entry.key = spell_network(hasher, entry.key);
+        *verdict = cover_parse(rule, entry.key, &cover);
+    }
     if (*verdict) return XORPACK_OK;
 
     gather_key(hasher, entry);

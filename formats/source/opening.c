@@ -24,6 +24,12 @@ static struct place place_of(const struct opened_file *file, uint64_t line) {
     return (struct place){file->number, line, file->name.text};
 }
 
+static void keep_skipped_line(struct dialect *dialect, struct text line) {
+    line =
+        text_first(line, min_u64(text_span_until(line, "\r\n"), sizeof dialect->last_skipped - 2));
+    memcpy(mempcpy(dialect->last_skipped, line.bytes, line.length), "\n", sizeof "\n");
+}
+
 static xorpack_status skip_lines(struct opened_file *file, uint64_t count, struct skipped *skipped,
                                  xorpack_error *error) {
     const char line_end = file->dialect.bare_returns ? '\r' : '\n';
@@ -33,8 +39,10 @@ static xorpack_status skip_lines(struct opened_file *file, uint64_t count, struc
         if (!ahead.length) break;
         const char *end = memchr(ahead.bytes, line_end, ahead.length);
         struct text line = end ? text_between(ahead.bytes, end + 1) : ahead;
-        if (starts_line)
+        if (starts_line) {
             skipped_add(skipped, OMITTED_TITLE, 1, place_of(file, file->first_line), line);
+            keep_skipped_line(&file->dialect, line);
+        }
         starts_line = end != NULL;
         count -= starts_line;
         pass(file, line.length, starts_line);
@@ -115,6 +123,7 @@ xorpack_status file_open_records(struct opened_file *file, struct reading_rules 
     const struct input_options *options = &rules->input;
     xorpack_key_type type = rules->read.rule.type;
     file->dialect = dialect_start(options, file->path, type, rules->read.questions);
+    file->dialect.excludes = rules->excludes;
     file->first_line = 1;
     bool raw =
         file_is_binary(file) || (options->format == FORMAT_LINES && type == XORPACK_KEYS_EXACT);

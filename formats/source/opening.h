@@ -11,6 +11,7 @@ enum { LARGEST_HEAD = 256 << 10 };
 struct reading_rules {
     struct input_options input;
     struct read_options read;
+    bool excludes;
     struct windows windows;
     _Atomic uint64_t bad_rows; /* so far, on all threads */
     size_t chunk_size;         /* 0 for what is fastest */

@@ -60,6 +60,7 @@ struct source {
     uint64_t memory;        /* that it holds until it is freed */
     uint64_t cursor_memory; /* that each cursor takes besides, without decompression windows */
     bool piped;             /* its writer could have died half way without our knowing */
+    bool excludes;          /* its reader may set this: the keys are to answer "no" */
     bool may_decompress;    /* so it needs `window_memory` */
 };
 

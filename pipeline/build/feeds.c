@@ -3,6 +3,7 @@
 #include "formats/io/figures.h"
 #include "pipeline/build/guard.h"
 #include "pipeline/build/lists.h"
+#include "pipeline/spill/read.h"
 
 #include <stdlib.h>
 
@@ -98,6 +99,7 @@ xorpack_status feeds_open(struct feeds *feeds, xorpack_error *error) {
         struct feed *feed = feeds->items[i];
         feeds->failed = feed;
         if (!feed->source) TRY(feed_open(feed, error));
+        feed->source->excludes = feed->list == LIST_EXCLUDED;
         for (size_t path = 0; path < feed->paths.count; path++)
             stdin_readers += !strcmp(feed->paths.items[path], "-");
     }
@@ -148,12 +150,50 @@ xorpack_status feed_check_totals(const struct feed *feed, xorpack_error *error) 
                      list_names[feed->list], show(feed->name).text);
 }
 
+static xorpack_status ignore_keys(void *context, const struct batch *batch, xorpack_error *error) {
+    (void)context, (void)batch, (void)error;
+    return XORPACK_OK;
+}
+
+/* A feed's totals are of all its paths, so each that is small enough to be a failed download is
+ * read once more, alone. Its rows have been judged, and only the count of its keys matters. */
+static xorpack_status require_keys_in(const char *path, const struct feed *feed,
+                                      xorpack_builder *builder, xorpack_error *error) {
+    enum { SMALL = 64 << 10 };
+    struct stat file;
+    if (!strcmp(path, "-") || stat(path, &file) ||
+        !(S_ISREG(file.st_mode) || S_ISDIR(file.st_mode)))
+        return XORPACK_OK;
+    struct input_options options;
+    struct source *source;
+    TRY(feed_options(feed, &options, error));
+    TRY(source_of_files(&source, &path, 1, &options, error));
+    source->excludes = feed->list == LIST_EXCLUDED;
+    bool small = !source->piped && source->size <= SMALL;
+    struct source_totals totals = {0};
+    xorpack_status status =
+        small ? source_read(source, &builder->options.rule, &builder->workspace,
+                            &(struct consumer){.take = ignore_keys}, &totals, error)
+              : XORPACK_OK;
+    source_free(source);
+    if (status && status != XORPACK_ERROR_ARGUMENT) return status;
+    if (!small || totals.keys) return XORPACK_OK;
+    return error_set(error, XORPACK_ERROR_ARGUMENT,
+                     "[%s %s]: %s has no keys, as after a failed download; check it, or accept "
+                     "that with " SETTING_IS("allow-empty", "yes"),
+                     list_names[feed->list], show(feed->name).text, show(path).text);
+}
+
 static xorpack_status feed_read(struct feed *feed, xorpack_builder *builder, xorpack_error *error) {
     TRY(lists_read(builder, feed->list, feed->source, &feed->totals, error));
     feed->was_read = true;
     budget_release(&builder->workspace.budget, feed->source->memory);
     feed_close(feed);
-    return feed_check_totals(feed, error);
+    TRY(feed_check_totals(feed, error));
+    bool each_needs_keys = feed->from_set_file && !feed->allow_empty && feed->paths.count > 1;
+    for (size_t i = 0; each_needs_keys && i < feed->paths.count; i++)
+        TRY(require_keys_in(feed->paths.items[i], feed, builder, error));
+    return XORPACK_OK;
 }
 
 xorpack_status feeds_read(struct feeds *feeds, xorpack_builder *builder, xorpack_error *error) {

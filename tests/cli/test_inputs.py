@@ -80,6 +80,13 @@ TWINS = [
     ("k.json", b" [ ]\n", "", []),
     ("k.gz", gzip.compress(b"x.test\n") + bytes(100000) + gzip.compress(b"y.test\n") + bytes(3), "", XY),
     ("k", b"\x1f\x8bx\n\xff\xfey\n", "--keys exact --format lines", [b"\xff\xfey", b"\x1f\x8bx"]),
+    ("k.csv", b"src,dst\n192.0.2.0,192.0.2.9\n192.0.2.1,255.255.255.255\n", "--keys ip --column src", ["192.0.2.0", "192.0.2.1"]),
+    ("k.csv", b"ip,netmask\n192.0.2.5,255.255.255.0\n", "--keys ip --column ip", ["192.0.2.5"]),
+    ("k.csv", b"ip,count\n192.0.2.0,24\n", "--keys ip --column ip", ["192.0.2.0"]),
+    ("k.csv", b"404 Main Street\nJo Doe\n", "", ["404 Main Street", "Jo Doe"]),
+    ("k.csv", b"id;n\n1000.000;a\n7.0;b\n", "--column id --keys int", ["1000", "7"]),
+    *(("k.txt", f"\ufeff{first}\n{last}".encode(order), "", [first, last])
+      for order in ("utf-16-le", "utf-16-be") for first, last in (("上海", "晚上"), ("北京", "ਪੰਜਾਬੀਪੰਜਾਬ"))),
     ("k.u64.zst", zstd(records([1, 2])), "--keys int", ["1", "2"]),
 ]
 
@@ -113,6 +120,12 @@ REFUSALS = [
     ("k.txt", b"a\n" + b"b" * (2**20 + 1) + b"\nc\n", "", "k.txt:2: a line is longer than 1 MiB"),
     ("k.txt", "x.test\ny.test\n".encode("utf-16-le"), "", "UTF-16"),
     ("k.txt", "x.test\n".encode("utf-16")[:-1], "", "cut short"),
+    *(("k.txt", "\ufeffa\r\n".encode(order) + tail, "", "line 2 is 8-bit text")
+      for order in ("utf-16-le", "utf-16-be") for tail in (b"bob@x.com\n", b"amy@x.test\r\n", b"amy@x.test\nbob@x.net")),
+    ("k.txt", "a\n".encode("utf-16") + b"bob@x.com\n" + "c\n".encode("utf-16-le"), "", "line 2 is 8-bit text"),
+    ("k.csv", b"id;n\n7;a\n1.000;b\n", "--column id --keys int", "k.csv:3: the dot in '1.000' may mark thousands"),
+    ("k.txt", b"x\ny\n", "--keys int --max-bad 5", "k.txt:1: 'x' is a bad row, and no row is good"),
+    ("k.txt", b"".join(b"https://x.test/%d,spam\n" % n for n in range(3)), "", "split at ','"),
     ("k.jsonl", b'{"u":"a"}\n{"v":1,"w":2}\n', "--column u", "k.jsonl:2: no field 'u' for --column among: v, w"),
     ("k.jsonl", b'{"u":"a","v":"b\n', "--column u", "k.jsonl:1: "),
     ("k.jsonl", b'{"u":"a"}{"u":"b"}\n', "--column u", "is not one JSON value"),

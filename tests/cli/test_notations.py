@@ -2,6 +2,7 @@
 import gzip
 import hashlib
 import os
+import subprocess
 
 from exact_sets import SetTest
 
@@ -17,6 +18,18 @@ LISTS = [
      "l.example#?#div:has(> a b)\n/banner/*/img^\n.ads.\n||ads.\n||m*.example^\n|http://n.example/\n||o.example^$popup\n",
      "x.a.example b.example x.c.example x.d.example x.xn--e1afmkfd.example",
      " ".join(f"{name}.example" for name in "efghijklmno") + " ads x.ads", 15),
+    *(("domain", rule, "b.example x.b.example", "example", 0) for rule in (
+        *(f"||b.example^$dnsrewrite={answer}" for answer in ("NXDOMAIN", "0.0.0.0", "REFUSED", "ad-block.dns.adguard.com", "NOERROR;A;0.0.0.0")),
+        "||b.example^$all,reason=malicious", '||b.example^$reason="bad, very",doc', "||b.example^$all,~popup", "||b.example^$doc,frame",
+        "||b.example/", "||b.example/*", "||b.example^*", "||b.example/$all", "server=/b.example/0.0.0.0", "server=/b.example/::")),
+    ("domain", "|a.example^\n|b.example|\n://c.example^\n|d.example/x\n||e.example/|\n||f.example^$frame\n||g.example^$doc,domain=a||b\n",
+     "a.example b.example c.example", "x.a.example x.b.example d.example e.example f.example g.example", 4),
+    ("domain", "#0.0.0.0 a.example\n# 127.0.0.1 b.example\n! as ||c.example^\n10.0.0.0 d.example\n", "d.example", "a.example", 3),
+    ("domain", "$TTL 300\n@ IN SOA localhost. root.localhost. (\n  2024010101 ; serial\n  1h )\n  IN NS localhost.\n; note\na.example CNAME .\n"
+     "*.b.example\t60\tIN\tCNAME\t. ; why\nc.example A 0.0.0.0\nd.example CNAME rpz-passthru.\n32.1.2.0.192.rpz-ip CNAME .\n",
+     "a.example x.b.example c.example", "x.a.example d.example", 8),
+    ("ip", "192.0.2.0/255.255.255.128\n198.51.100.0 255.255.255.0 # why\n203.0.113.8\t255.255.255.248\n",
+     "192.0.2.127 198.51.100.255 203.0.113.15", "192.0.2.128 203.0.113.16", 0),
     ("domain", "a.example\nb.example##.ad\n", "a.example", "b.example", 1),
     ("domain", "local=/a.example/b.example/\naddress=/.c.example/#\nserver=/d.example/ # why\nserver=/e.example/#\nserver=/f.example/192.0.2.1\n",
      "x.a.example x.b.example x.c.example d.example", "e.example f.example", 2),
@@ -36,7 +49,8 @@ LISTS = [
 NO_NOTATIONS = [
     ("domain", "1;a.example"), ("domain", "a.example;b.example"), ("domain", "a.example b.example"), ("domain", "0.0.0.0 a.example b/c"),
     ("domain", "address=/#/0.0.0.0"), ("domain", "/banner/"), ("domain", "||a.example^\n<html>"), ("domain", "a.example # why\rb.example\nc\nd"),
-    ("ip", "192.0.2.1;192.0.2.9"), ("ip", "192.0.2.0 255.255.255.0"), ("hex", f"{'ab' * 16} {SHA1}"), ("hex", "12  abcd"), ("int", "7#8"),
+    ("ip", "192.0.2.1;192.0.2.9"), ("ip", "192.0.2.5 255.255.255.0"), ("ip", "192.0.2.0/255.0.255.0"),
+    ("domain", "a.example.rpz.example. CNAME ."), ("hex", f"{'ab' * 16} {SHA1}"), ("hex", "12  abcd"), ("int", "7#8"),
 ]
 
 
@@ -53,6 +67,24 @@ class Notations(SetTest):
         for rule, text in NO_NOTATIONS:
             with self.subTest(text):
                 self.assert_refused(self.try_build(self.write("list", text), "--keys", rule))
+
+    def test_files_joined_without_a_newline_are_refused(self):
+        for first, second in (("0.0.0.0 a.example", "0.0.0.0 b.example"), ("0.0.0.0 a.example", "127.0.0.1 localhost"),
+                              ("a.example", "0.0.0.0\tb.example"), ("# The end", "0.0.0.0 b.example"), ("||a.example^", "||b.example^"),
+                              ("||a.example^$all", "||b.example^"), ("@@||a.example^", "||b.example^"), ("a.example", "||b.example^"),
+                              ("||a.example^", "[Adblock Plus 2.0]"), ("||a.example^", "0.0.0.0 b.example")):
+            with self.subTest(first + second):
+                self.refused("build", self.write("list", f"c.example\n{first}{second}\n"), "--keys", "domain", "--max-bad", 5, "-o", "x",
+                             says=f"list:2: '{first}{second}' is two lines in one".replace("\t", "\\x09"))
+                self.assert_built(self.write("one", first), self.write("two", second), "--keys", "domain")
+
+    def test_an_exception_is_a_key_of_an_excluded_list(self):
+        rules = self.write("rules", "||b.example^\n@@||ok.b.example^\n@@|one.b.example^$important\n@@||ads.b.example^$script\n")
+        self.refused("build", rules, "--keys", "domain", "--exclude", rules, "-o", "x", says="`grep '^@@' FILE > NEW`")
+        subprocess.run("grep '^@@' rules > allow", shell=True, cwd=self.dir, check=True)
+        self.assert_built(rules, "--keys", "domain", "--exclude", "allow")
+        self.assertEqual(self.count_maybes(["ok.b.example", "x.ok.b.example", "one.b.example"]), 0)
+        self.assertEqual(self.count_maybes(["b.example", "x.one.b.example", "ads.b.example"]), 3)
 
     def test_a_question_is_never_a_range(self):
         self.refused("query", self.build(["192.0.2.0/24"], "--keys", "ip"), stdin=b"192.0.2.0/25\n", says="stdin:1")

@@ -53,7 +53,18 @@ OPTIONS = [
     ("k.txt", "::1 a.example b.example\n", "--delimiter space --column 2", NAMES[:1], [("--format csv", "--delimiter space --column 2 --format csv")]),
     ("k.txt", "192.0.2.0/24\n", "", ["192.0.2.9"], [("--keys ip", "--keys ip")]),
     ("k.txt", "192.0.2.1\t9\n", "--keys ip", ["192.0.2.1"], [("--column", "--keys ip --column 1")]),
-    ("k.txt", lines(NAMES, "{} CNAME ."), "--keys domain", NAMES, [("--delimiter space", "--keys domain --delimiter space --column 1")]),
+    ("k.txt", lines(NAMES, "{} CNAME ."), "", NAMES, [("--keys domain", "--keys domain")]),
+    ("k.txt", lines(NAMES, "{} 7"), "--keys domain", NAMES, [("--delimiter space", "--keys domain --delimiter space --column 1")]),
+    ("k.txt", "192.0.2.1:80\n", "--keys ip", ["192.0.2.1"], [("--delimiter : --column 1", "--keys ip --delimiter : --column 1")]),
+    ("k.txt", "192.0.2.0 255.255.255.0\n", "", ["192.0.2.9"], [("--keys ip", "--keys ip")]),
+    ("k.txt", "7,a.example\n", "", NAMES[:1], [("--column", "--column 2")]),
+    ("k.txt", "a,b\n", "", ["a,b"], [("--format lines", "--format lines")]),
+    ("k.txt", "http://a.example/x,spam,2024\n", "", ["http://a.example/x"], [("--column", "--column 1")]),
+    ("k.txt", lines(NAMES, "http://{}/x|spam"), "", [f"http://{name}/x" for name in NAMES], [("--column", "--column 1")]),
+    ("k.csv", lines(NAMES, "0.0.0.0 {}"), "", NAMES, [("--keys domain", "--keys domain")]),
+    ("k.csv", lines(DIGESTS, "{}  a.bin"), "--column 1", DIGESTS, [("--keys hex", "--keys hex --column 1")]),
+    ("k.csv", "404: Not Found", "", ["404: Not Found"], [("--format lines", "--format lines")]),
+    ("k.csv", "id,n\n1001.00,a\n", "--column id", ["1001"], [("--keys int", "--column id --keys int")]),
     ("k.txt", "http://a.example/\n", "--keys domain", ["http://a.example/"], [("--keys text", "--keys text")]),
     ("k.txt", "id\n9007199254740993123\n", "--keys int", ["9007199254740993123"], [("--skip 1", "--keys int --skip 1")]),
     ("k.txt", lines(DIGESTS, "{}  a b.bin"), "", DIGESTS, [("--keys hex", "--keys hex")]),
@@ -83,13 +94,31 @@ OPTIONS = [
     ("k.json", '["a.example","*.b.example"]', "", ["a.example", "x.b.example"], [("--keys domain", "--keys domain")]),
 ]
 
+# A file and its options. Then the options for what the printed command makes of it, and keys that it must hold.
+RANGE = ["192.0.2.16", "192.0.2.25", "192.0.2.31"]
+COMMANDS = [
+    ("k.txt", "# feed\nStart\tEnd\tNetmask\n192.0.2.0\t192.0.2.255\t24\n", "--keys ip --column 1", "--keys ip", RANGE),
+    ("k.csv", 'start,end\r\n"192.0.2.16","192.0.2.31"\r\n\r\n', "--keys ip --column start", "--keys ip", RANGE),
+    ("k.csv", "n;first_ip;last_ip\n1;192.0.2.16;192.0.2.31\n", "--keys ip --column 3 --skip 1", "--keys ip", RANGE),
+    ("k.csv", "192.0.2.0,192.0.2.255,NL\n", "--column 1", "--keys ip", RANGE),
+    ("k.csv", "network,prefix\n192.0.2.16,28\n2001:db8::,32\n", "--keys ip --column 1", "--keys ip", [*RANGE, "2001:db8::9"]),
+    ("k.csv", "192.0.2.16,/28\n", "--keys ip --column 1", "--keys ip", RANGE),
+    ("k.txt", "192.0.2.16 255.255.255.240\n", "--keys ip --delimiter space --column 1", "--keys ip", RANGE),
+    *((name, mark.join(NAMES) + "\n", rule, rule, NAMES)
+      for name in ("k.txt", "k.csv") for mark in (",", ", ", ";", "|", "\t", " ") for rule in ("", "--keys domain")),
+    ("k.txt", ",".join(RANGE), "--keys ip", "--keys ip", RANGE),
+    ("k.txt", "a@x.test,\r\nb@x.test,\r\nc@x.test\r\n", "", "", ["a@x.test", "b@x.test", "c@x.test"]),
+    ("k.csv", "7;\n8\n", "--keys int", "--keys int", ["7", "8"]),
+    ("k.csv", 'id,n\n="007",a\n"=""008""",b\n', "--column id", "--column id", ["007", "008"]),
+]
+
 
 class Remedies(SetTest):
     def shell(self, command):
         subprocess.run(["bash", "-ec", command], cwd=self.dir, check=True, capture_output=True)
 
-    def run_printed_command(self, name):
-        result = self.try_build(name)
+    def run_printed_command(self, name, *options):
+        result = self.try_build(name, *options)
         self.assert_refused(result)
         command = re.search("`(.*?)`", result.stderr)[1]
         for placeholder, word in (("FILE", name), ("DIR", "out"), ("NEW", "new.txt"), ("NAME", "key"), ("TABLE", "t")):
@@ -107,6 +136,13 @@ class Remedies(SetTest):
                     options = next_options
                 self.assert_built(name, *shlex.split(options))
                 self.assert_set(keys)
+
+    def test_commands(self):
+        for name, content, options, next_options, keys in COMMANDS:
+            with self.subTest(name=name, content=content, options=options):
+                self.run_printed_command(self.write(name, content), *shlex.split(options))
+                self.assert_built("new.txt", *shlex.split(next_options))
+                self.assertEqual(self.count_maybes(keys), len(keys))
 
     def test_no_quotes_is_not_offered_to_a_file_that_quotes(self):
         result = self.try_build(self.write("k.csv", CSV + '9,"a"b\n'), "--column", "key", "--escape", "none")

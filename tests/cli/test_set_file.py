@@ -106,6 +106,19 @@ class SetFile(CommandTest):
         self.write("set.ini", ["[members db]", "command = (echo a; exit 7) | cat"])
         self.refused("build", "--set", "set.ini", "-o", "x", says="[members db]")
 
+    def test_any_failed_part_of_a_command_stops_the_build(self):
+        for command in ("cat nope; echo a", "echo a; x=$(cat nope; echo b); echo $x"):
+            self.refused("build", "--set", self.write("set.ini", ["[members db]", f"command = {command}"]), "-o", "x", says="exit status 1")
+
+    def test_each_path_needs_keys(self):
+        section = ["[members all]", f"path = {self.write('full', ['a'])}", "path = other", "comment = #"]
+        for content in ("", "# nothing today\n"):
+            self.write("other", content)
+            self.refused("build", "--set", self.write("set.ini", section), "-o", "x", says="[members all]: other has no keys")
+        self.xorpack("build", "--set", self.write("set.ini", [*section, "allow-empty = yes"]), "-o", "set.xpkz")
+        self.write("other", ["b"])
+        self.assertEqual(self.report("build", "--set", self.write("set.ini", section), "-o", "set.xpkz")["sources"][0]["keys"], 2)
+
     def test_side_lists_inherit_no_option(self):
         self.write("members.txt", ["a;1", "b;2"])
         self.write("allow.csv", ["host,why", "b,x;y"])

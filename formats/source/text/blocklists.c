@@ -5,14 +5,6 @@
 
 static const struct notation other_rule = {.omitted = true, .why = OMITTED_RULE};
 
-/* `words` has a space before and after each. */
-static bool is_one_of(struct text word, const char *words) {
-    for (const char *at = words; at[1]; at = strchr(at + 1, ' '))
-        if (!strncasecmp(at + 1, word.bytes, word.length) && at[word.length + 1] == ' ')
-            return !memchr(word.bytes, ' ', word.length);
-    return false;
-}
-
 /* Nearly every name is ruled out by its first three bytes, with no branch on any one of them. */
 static bool may_start_own_name(struct text text) {
     if (text.length < 3) return false;
@@ -91,33 +83,60 @@ bool is_usual_wildcard(struct text line, struct text *name) {
     return is_plain_name(*name);
 }
 
-/* What follows "||name" in a rule that blocks the whole domain. */
-static bool blocks_everything(struct text rest) {
-    text_take(&rest, TEXT("^"));
-    text_take(&rest, TEXT("|"));
-    if (!text_take(&rest, TEXT("$"))) return !rest.length;
-    bool blocks = false;
-    while (rest.length) {
-        struct text option = text_first(rest, text_span_until(rest, ","));
-        rest = text_from(rest, option.length + 1);
-        if (is_one_of(option, " important all document doc ")) blocks = true;
-        else if (!is_one_of(option, " popup ")) return false;
+/* A value in quotes may hold commas. */
+static struct text take_option(struct text *options) {
+    size_t length = 0;
+    for (bool quoted = false; length < options->length; length++) {
+        if (options->bytes[length] == ',' && !quoted) break;
+        quoted ^= options->bytes[length] == '"';
     }
-    return blocks;
+    struct text option = text_first(*options, length);
+    *options = text_from(*options, length + 1);
+    return option;
 }
 
-static struct notation adblock_rule(struct text rule) {
-    text_take(&rule, TEXT("*."));
-    struct text name = text_first(rule, text_span_until(rule, "^|$"));
+/* Kinds of request add up, so a rule that has the page itself among them blocks the domain. A
+ * rewritten answer counts whatever it is, as the address of a hosts line does. */
+static bool options_block_everything(struct text options) {
+    bool blocks = false, names_kinds = false;
+    while (options.length) {
+        struct text option = take_option(&options);
+        if (text_starts(option, TEXT("reason=")) || text_starts(option, TEXT("dnsrewrite=")) ||
+            is_one_of(option, " important ~popup match-case "))
+            continue;
+        if (is_one_of(option, " all document doc network ")) blocks = true;
+        else if (is_one_of(option,
+                           " popup subdocument frame script image stylesheet css font media "
+                           "object xmlhttprequest xhr websocket ping other "))
+            names_kinds = true;
+        else return false;
+    }
+    return blocks || !names_kinds;
+}
+
+/* What follows "||name" in a rule that blocks the whole domain. */
+static bool blocks_everything(struct text rest) {
+    if (text_take(&rest, TEXT("/"))) text_take(&rest, TEXT("*"));
+    else if (!text_take(&rest, TEXT("^*"))) {
+        text_take(&rest, TEXT("^"));
+        text_take(&rest, TEXT("|"));
+    }
+    return text_take(&rest, TEXT("$")) ? options_block_everything(rest) : !rest.length;
+}
+
+/* What follows "||", or else the "|" or "://" that stands for one name alone. */
+static struct notation adblock_rule(struct text rule, bool with_subdomains) {
+    with_subdomains |= text_take(&rule, TEXT("*."));
+    struct text name = text_first(rule, text_span_until(rule, "^|$/"));
     struct text rest = text_from(rule, name.length);
-    if (!name.length || *name.bytes == '.' || text_holds_any(name, "*/:?=&[%") ||
+    if (!name.length || *name.bytes == '.' || text_holds_any(name, "*:?=&[%") ||
         !blocks_everything(rest))
         return other_rule;
     /* Without "^" the rule is about the start of a name, as "||ads." is. */
     bool closed = text_starts(rest, TEXT("^"));
     if (!closed && (!text_holds(name, TEXT(".")) || byte_among(text_end(name)[-1], ".-")))
         return other_rule;
-    return (struct notation){.keys = name, .with_subdomains = true};
+    return (struct notation){.keys = name, .with_subdomains = with_subdomains};
 }
 
 /* "a.example##.banner" hides a part of a page, and must not be read as a name with a comment. */
@@ -146,12 +165,15 @@ static bool take_dnsmasq_setting(struct text *line) {
            text_take(line, TEXT("server=/"));
 }
 
-/* "address=/a/b/0.0.0.0". A server after the names means that they are resolved, not blocked. */
+/* "address=/a/b/0.0.0.0". A server after the names means that they are resolved, not blocked,
+ * unless it is the address of no machine. */
 static struct notation dnsmasq_line(struct text line, struct text names) {
     struct text setting = text_take_word(&names);
     const char *last = memrchr(setting.bytes, '/', setting.length);
     if (!last || last == setting.bytes) return (struct notation){.keys = line};
-    if (*line.bytes != 'a' && last + 1 < text_end(setting)) return other_rule;
+    struct text server = text_between(last + 1, text_end(setting));
+    if (*line.bytes != 'a' && server.length && !is_one_of(server, " 0.0.0.0 :: "))
+        return other_rule;
     return (struct notation){
         .keys = text_between(setting.bytes, last), .separator = '/', .with_subdomains = true};
 }
@@ -171,20 +193,23 @@ static struct notation unbound_zone(struct text rest) {
     return (struct notation){.keys = name, .with_subdomains = true};
 }
 
-struct notation blocklist_line(struct text line, struct text bare, bool adblock) {
+struct notation blocklist_line(const struct dialect *dialect, struct text line, struct text bare) {
     struct text rest = bare;
     if (take_host_address(&rest)) return hosts_line(rest);
     if (is_cosmetic_rule(line) || is_adblock_title(line)) return other_rule;
     rest = bare;
-    if (text_take(&rest, TEXT("||"))) return adblock_rule(rest);
-    if (text_starts(line, TEXT("@@")) || text_starts(line, TEXT("|"))) return other_rule;
+    if (dialect->excludes) text_take(&rest, TEXT("@@"));
+    if (text_take(&rest, TEXT("||"))) return adblock_rule(rest, true);
+    if (text_take(&rest, TEXT("|")) || text_take(&rest, TEXT("://")))
+        return adblock_rule(rest, false);
+    if (text_starts(line, TEXT("@@"))) return other_rule;
     if (text_take(&rest, TEXT("local-zone:"))) return unbound_zone(rest);
     if (text_take(&rest, TEXT("local-data:")))
         return (struct notation){.keys = take_unquoted_word(&rest)};
     if (text_is(bare, TEXT("server:"))) return other_rule;
     rest = line;
     if (take_dnsmasq_setting(&rest)) return dnsmasq_line(line, rest);
-    if (adblock && is_url_pattern(text_take_word(&rest))) return other_rule;
+    if (dialect->adblock && is_url_pattern(text_take_word(&rest))) return other_rule;
     return (struct notation){.keys = bare};
 }
 

@@ -10,14 +10,15 @@ struct notation {
     struct text keys; /* one key, unless there is a separator */
     char separator;   /* between names: '/', or ' ' for the blanks of a hosts line */
     bool with_subdomains;
+    const char *problem; /* unless NULL, why the line stops the build */
 };
 
 /* Takes the next of a notation's keys, which must have one at least. False after the last. */
 bool notation_take_key(struct notation *notation, struct text *key);
 
-/* `line` is trimmed, and `bare` is the same without its comment. In an `adblock` list, a pattern
+/* `line` is trimmed, and `bare` is the same without its comment. In an adblock list, a pattern
  * that is no name is a rule about something other than whole domains. */
-struct notation blocklist_line(struct text line, struct text bare, bool adblock);
+struct notation blocklist_line(const struct dialect *dialect, struct text line, struct text bare);
 
 bool is_adblock_list(struct text lines);
 bool is_blocklist_rule(struct text line);

@@ -14,6 +14,7 @@ struct dialect {
     enum format format; /* never FORMAT_AUTO */
     xorpack_key_type type;
     bool questions;
+    bool excludes; /* its keys are to answer "no", so an adblock exception is one of them */
     struct syntax syntax;
     bool crlf;          /* lines seem to end in CR LF: only a hint, for speed */
     bool bare_returns;  /* lines end in CR alone */
@@ -21,7 +22,7 @@ struct dialect {
     size_t body;        /* where the records start in the head */
     /* Lines: */
     bool one_word; /* nobody said that lines are keys, so each must look like one */
-    bool adblock;
+    bool adblock, policy_zone;
     char range[RANGE_DIGITS + 1]; /* empty unless the file is named like a range file */
     /* Tables: */
     bool doubts_quotes;    /* they are read as text, but may be quoting */
@@ -30,6 +31,7 @@ struct dialect {
     size_t column;         /* from 0 */
     size_t width;
     struct header header;
+    char last_skipped[256]; /* the start of the line above the head, which may name the columns */
     /* JSON: */
     bool array;
 };

@@ -2,23 +2,12 @@
 
 #include "formats/keys/address.h"
 #include "formats/keys/name.h"
+#include "formats/source/netmask.h"
 #include "formats/source/text/notations.h"
+#include "formats/source/text/policy_zone.h"
 #include "formats/source/text/pwned.h"
 
 enum { JUDGED_LINES = 1000, COMPARED_LINES = 100, SHORTEST_DIGEST = 32 };
-
-#define OR_LINES ". To take whole lines as keys, use " SETTING_IS("format", "lines")
-
-/* Takes the next line that is neither blank nor a comment, trimmed. False if there is none. */
-static bool take_line(const struct dialect *dialect, struct text *lines, struct text *line) {
-    while (lines->length) {
-        const char *first = lines->bytes;
-        *line = text_trim(line_at(first));
-        *lines = text_between(next_line(first), text_end(*lines));
-        if (line->length && !row_is_comment(&dialect->syntax, first)) return true;
-    }
-    return false;
-}
 
 bool looks_like_json(struct text lines) {
     struct text text = text_trim(lines);
@@ -38,6 +27,22 @@ static bool is_markup(struct text line) {
             return !text_holds(line, TEXT("@"));
     }
     return text_holds(line, TEXT("</")) && text_end(line)[-1] == '>';
+}
+
+/* Such as "404: Not Found", which is all that some servers send. */
+static bool is_error_message(struct text line) {
+    enum { LONGEST = 80 };
+    if (line.length > LONGEST || !text_holds(line, TEXT(" ")) || text_holds_any(line, ",;|\t\""))
+        return false;
+    static const char *const phrases[] = {
+        "Not Found",   "Forbidden",           "Unauthorized", "Access Denied",
+        "Bad Request", "Too Many Requests",   "Rate Limit",   "Server Error",
+        "Bad Gateway", "Service Unavailable", "Gateway Time", "error code"};
+    char copy[LONGEST + 1] = {0};
+    memcpy(copy, line.bytes, line.length);
+    for (size_t i = 0; i < COUNT_OF(phrases); i++)
+        if (strcasestr(copy, phrases[i])) return true;
+    return false;
 }
 
 static bool is_count(struct text rest) {
@@ -92,6 +97,13 @@ xorpack_status refuse_other_document(const struct dialect *dialect, struct head 
                            "fetch the list itself" OR_LINES,
                            show_briefly(line).text);
     if (dialect->format == FORMAT_JSON || dialect->format == FORMAT_PWNED) return XORPACK_OK;
+    bool one_column = !*dialect->options->column || !strcmp(dialect->options->column, "1");
+    if (format_is_table(dialect->format) && one_column && !dialect->questions &&
+        !text_trim(lines).length && is_error_message(line))
+        return head_refuse(head, line.bytes, error,
+                           "'%s' is all of the file, like the message of a failed download; fetch "
+                           "the list itself" OR_LINES,
+                           show_briefly(line).text);
     if (!named && !every_byte && !dialect->options->delimiter &&
         looks_like_json(text_between(line.bytes, text_end(lines))))
         return head_refuse(
@@ -112,6 +124,8 @@ xorpack_status refuse_other_document(const struct dialect *dialect, struct head 
 
 static bool is_address_range(struct text word) {
     struct address_range range;
+    struct text address;
+    if (masked_network(word, &address)) return true;
     if (!text_holds_any(word, "/-")) return false;
     enum key_verdict verdict = address_range_parse(word, &range);
     return verdict == KEY_OK || verdict == KEY_WIDE;
@@ -123,11 +137,25 @@ static bool is_wildcard(struct text word) {
     return text_starts(word, TEXT("*.")) && name_parse(word, &name) == KEY_WIDE;
 }
 
-/* All digits but for a last ".0", as pandas writes a column of ids that has a gap. */
+/* All digits but for a last ".0" or ".00", as pandas writes a column of ids that has a gap. */
 static bool is_whole_float(struct text key) {
     text_take(&key, TEXT("-"));
     size_t digits = leading_digits(key);
-    return digits && text_is(text_from(key, digits), TEXT(".0"));
+    key = text_from(key, digits);
+    return digits && text_take(&key, TEXT(".0")) && text_span(key, "0") == key.length;
+}
+
+/* Such as 12.000, which is twelve thousand where cells are separated by semicolons. */
+static bool may_be_thousands(struct text key) {
+    text_take(&key, TEXT("-"));
+    size_t digits = leading_digits(key);
+    return digits && digits <= 3 && *key.bytes != '0' &&
+           text_is(text_from(key, digits), TEXT(".000"));
+}
+
+/* Such as ="007", which keeps a spreadsheet from dropping the zeros. */
+static bool is_formula(struct text key) {
+    return text_take(&key, TEXT("=\"")) && text_ends(key, TEXT("\""));
 }
 
 /* Such as 4.68769E+17, as a spreadsheet shows a long id. */
@@ -144,15 +172,31 @@ static bool is_rounded(struct text key) {
 #define A_RANGE "is a range of addresses. To cover them use " SETTING_IS("keys", "ip")
 #define A_WILDCARD "is a wildcard. To cover the names under it use " SETTING_IS("keys", "domain")
 
+static bool is_blocklist_line(struct text line) {
+    if (is_blocklist_rule(line)) return true;
+    return text_holds_any(line, " \t") && (is_hosts_line(line) || is_policy_record(line));
+}
+
+static bool is_checksum_line(struct text line) {
+    return text_holds_any(line, " \t") && checksum_in_line(line).length >= SHORTEST_DIGEST;
+}
+
+bool has_list_notations(const struct dialect *dialect, struct text lines) {
+    struct text line;
+    for (size_t count = 0; count < COMPARED_LINES && take_line(dialect, &lines, &line); count++)
+        if (is_blocklist_line(line) || is_checksum_line(line)) return true;
+    return false;
+}
+
 /* What the line is and what reads it, or NULL. */
 static const char *other_notation(struct text line) {
     struct text rest = line, word = text_take_word(&rest);
     if (is_address_range(word) || (rest.length && is_address_range(line))) return A_RANGE;
     if (is_wildcard(word)) return A_WILDCARD;
-    if (is_blocklist_rule(line) || (rest.length && is_hosts_line(line)))
+    if (is_blocklist_line(line))
         return "is a line of a hosts file or a blocklist. For its names use " SETTING_IS("keys",
                                                                                          "domain");
-    if (rest.length && checksum_in_line(line).length >= SHORTEST_DIGEST)
+    if (is_checksum_line(line))
         return "is a line of a checksum list. For its digests use " SETTING_IS("keys", "hex");
     return NULL;
 }
@@ -177,9 +221,25 @@ static bool splits_alike(const struct dialect *dialect, struct text lines, char 
     return split_outside_url && (10 * split >= 9 * count || only_title_differs);
 }
 
+/* But a list of URLs does not have as many in each line. One or two lines with one each may. */
+static bool splits_evenly(const struct dialect *dialect, struct text lines, char delimiter) {
+    size_t count = 0, each = 0;
+    for (struct text line; count < COMPARED_LINES && take_line(dialect, &lines, &line); count++) {
+        size_t found = 0;
+        for (size_t i = 0; i < line.length; i++) found += line.bytes[i] == delimiter;
+        if (!found || (count && found != each)) return false;
+        each = found;
+    }
+    return count >= 3 || (count && !dialect->questions && (each > 1 || delimiter == '|'));
+}
+
 xorpack_status refuse_other_list(const struct dialect *dialect, struct head head,
                                  xorpack_error *error) {
     struct text lines = head.lines, line;
+    if (is_policy_zone(lines))
+        return head_refuse(head, lines.bytes, error, "%s",
+                           "a response policy zone. For its names use " SETTING_IS("keys", "domain")
+                               OR_LINES);
     size_t judged = dialect->questions ? JUDGED_QUESTIONS : JUDGED_LINES;
     for (size_t count = 0; count < judged && take_line(dialect, &lines, &line); count++) {
         const char *notation = other_notation(line);
@@ -189,7 +249,9 @@ xorpack_status refuse_other_list(const struct dialect *dialect, struct head head
     }
     for (const char *delimiter = ",;|"; *delimiter; delimiter++) {
         lines = head.lines;
-        if (splits_alike(dialect, lines, *delimiter) && take_line(dialect, &lines, &line))
+        bool splits =
+            splits_alike(dialect, lines, *delimiter) || splits_evenly(dialect, lines, *delimiter);
+        if (splits && take_line(dialect, &lines, &line))
             return head_refuse(head, line.bytes, error,
                                "'%s' and the lines after it split at '%c', like a table. Choose "
                                "the keys by name or number with " SETTING("column") OR_LINES,
@@ -235,15 +297,33 @@ static void judge_first_keys(struct splitter *splitter, struct key_batch *batch)
             splitter, batch, found,
             "is a whole number written as a float. For numbers use " SETTING_IS("keys", "int"));
     if (splitter->dialect->format == FORMAT_LINES) return;
+    for (size_t i = 0; format_is_table(splitter->dialect->format) && i < batch->count; i++)
+        if (is_formula(key_at(batch, i)))
+            stop_at_key(splitter, batch, i,
+                        "is a spreadsheet's formula. Leave only its text with "
+                        "`sed -E 's/=(\"+)([^\"]*)\\1/\\2/g' FILE > NEW`");
     found = find_among(batch, is_address_range, is_address);
     if (found < batch->count) stop_at_key(splitter, batch, found, A_RANGE);
     found = find_among(batch, is_wildcard, is_name_with_dot);
     if (found < batch->count) stop_at_key(splitter, batch, found, A_WILDCARD);
 }
 
+static void refuse_thousands(struct splitter *splitter, struct key_batch *batch) {
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!may_be_thousands(key_at(batch, i))) continue;
+        splitter_stop(splitter, text_between(batch->rows[i], batch->row_ends[i]),
+                      "the dot in '%s' may mark thousands or decimals; export the column again, as "
+                      "plain digits",
+                      show_briefly(key_at(batch, i)).text);
+        batch->count = i;
+    }
+}
+
 void refuse_other_keys(struct splitter *splitter, struct key_batch *batch, bool first) {
     const struct dialect *dialect = splitter->dialect;
     bool lines = dialect->format == FORMAT_LINES;
+    if (dialect->type == XORPACK_KEYS_INT && dialect->syntax.delimiter == ';')
+        refuse_thousands(splitter, batch);
     if (!dialect_wants_words(dialect) || (lines && !dialect->one_word)) return;
     if (first) judge_first_keys(splitter, batch);
     if (dialect->questions || (lines && !first)) return;

@@ -9,6 +9,9 @@ bool looks_like_json(struct text lines);
 xorpack_status refuse_other_document(const struct dialect *dialect, struct head head,
                                      xorpack_error *error);
 
+/* Whether the first lines hold one of a blocklist or of a checksum list. */
+bool has_list_notations(const struct dialect *dialect, struct text lines);
+
 /* A plain list whose first lines are a table, ranges, wildcards or a blocklist's rules. */
 xorpack_status refuse_other_list(const struct dialect *dialect, struct head head,
                                  xorpack_error *error);

@@ -2,6 +2,8 @@
 
 #include "formats/keys/address.h"
 #include "formats/keys/rule.h"
+#include "formats/source/text/joined.h"
+#include "formats/source/text/policy_zone.h"
 
 bool is_null_notation(const struct dialect *dialect, struct text key) {
     if (!dialect_is_typed(dialect)) return false;
@@ -77,10 +79,15 @@ static struct text before_comment(xorpack_key_type type, struct text line) {
 struct notation notation_of_line(const struct dialect *dialect, struct text line) {
     line = text_trim(line);
     if (!line.length) return (struct notation){.keys = line};
+    if (dialect->type == XORPACK_KEYS_DOMAIN && is_joined_line(line))
+        return (struct notation){.problem =
+                                     "is two lines in one, as when a file with no final "
+                                     "newline is joined to another; give the files one by one"};
     if (is_comment_notation(dialect, line))
         return (struct notation){.omitted = true, .why = OMITTED_COMMENT};
+    if (dialect->policy_zone) return policy_zone_line(line);
     struct text bare = before_comment(dialect->type, line);
-    if (dialect->type == XORPACK_KEYS_DOMAIN) return blocklist_line(line, bare, dialect->adblock);
+    if (dialect->type == XORPACK_KEYS_DOMAIN) return blocklist_line(dialect, line, bare);
     if (dialect->type == XORPACK_KEYS_SERIAL) text_take(&bare, TEXT("serial="));
     struct text digest = dialect->type == XORPACK_KEYS_HEX ? checksum_in_line(line) : bare;
     return (struct notation){.keys = digest.length ? digest : bare};

@@ -51,6 +51,30 @@ static inline bool text_holds(struct text text, struct text part) {
     return memmem(text.bytes, text.length, part.bytes, part.length);
 }
 
+static inline bool text_ends(struct text text, struct text suffix) {
+    return text.length >= suffix.length &&
+           text_is(text_from(text, text.length - suffix.length), suffix);
+}
+
+/* `words` has a space before and after each. */
+static inline bool is_one_of(struct text word, const char *words) {
+    for (const char *at = words; at[1]; at = strchr(at + 1, ' '))
+        if (!strncasecmp(at + 1, word.bytes, word.length) && at[word.length + 1] == ' ')
+            return !memchr(word.bytes, ' ', word.length);
+    return false;
+}
+
+/* Whether any of such `words` is a part of the text, in any case. */
+static inline bool holds_one_of(struct text text, const char *words) {
+    for (size_t first = 0; first < text.length; first++)
+        for (const char *at = words; at[1]; at = strchr(at + 1, ' ')) {
+            struct text word = {at + 1, strcspn(at + 1, " ")};
+            if (text_is_in_any_case(text_first(text_from(text, first), word.length), word))
+                return true;
+        }
+    return false;
+}
+
 ALWAYS_INLINE bool byte_among(char byte, const char *set) {
     bool found = false;
     for (size_t i = 0, members = strlen(set); i < members; i++) found |= set[i] == byte;
