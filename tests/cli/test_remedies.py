@@ -144,6 +144,14 @@ class Remedies(SetTest):
                 self.assert_built("new.txt", *shlex.split(next_options))
                 self.assertEqual(self.count_maybes(keys), len(keys))
 
+    def test_edits_by_hand(self):
+        for name, content, options, says, cut, key in (
+                ("k.txt", "a.example.rpz.test. CNAME .\n", "--keys domain", "without that", ".rpz.test.", "a.example"),
+                ("k.csv", "id;n\n1.000;a\n", "--keys int --column id", "plain digits", ".", "1000")):
+            self.assertIn(says, self.try_build(self.write(name, content), *options.split()).stderr)
+            self.assert_built(self.write(name, content.replace(cut, "")), *options.split())
+            self.assert_set([key])
+
     def test_no_quotes_is_not_offered_to_a_file_that_quotes(self):
         result = self.try_build(self.write("k.csv", CSV + '9,"a"b\n'), "--column", "key", "--escape", "none")
         self.assertIn("text follows a closing quote", result.stderr)

@@ -178,8 +178,8 @@ START_TEST(a_forged_key_is_refused_whatever_the_batches) {
                                   offsets, 1};
     xorpack_builder *builder;
     OK(xorpack_builder_create(&builder, "refused", NULL, &error));
-    OK(add(builder, XORPACK_EXCLUDED, packed_hosts(0, 10)));
-    OK(add(builder, XORPACK_MEMBERS, packed_hosts(0, 0)));
+    OK(add(builder, XORPACK_EXCLUDED, (struct packed){"other", (uint32_t[]){0, 5}, 1}));
+    OK(add(builder, XORPACK_MEMBERS, (struct packed){"", offsets, 0}));
     OK(add(builder, XORPACK_EXCLUDED, forged));
     OK(add(builder, XORPACK_MEMBERS, member));
     ck_assert_int_eq(xorpack_builder_finish(builder, NULL, &error), XORPACK_ERROR_ARGUMENT);

@@ -19,7 +19,7 @@ $(EXTENSION_OBJECTS): $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 # The libraries less OpenMP and the readers of files, whose packages a build by pip can then do without.
 EXTENSION_SOURCES := $(filter-out formats/io/threads.c pipeline/build/feeds.c,\
 	$(call sources_in,formats/io formats/source/arrays merge pipeline/spill pipeline/build) \
-	$(addprefix formats/source/,complaint.c hasher.c idn.c saved.c))
+	$(addprefix formats/source/,complaint.c hasher.c idn.c netmask.c saved.c))
 EXTENSION_PARTS := $(sort $(call objects,$(EXTENSION_SOURCES)) $(LIBRARY_OBJECTS))
 
 # It needs only libc. With its own zstd it also writes the same bytes, whichever one the process has loaded.
