@@ -19,7 +19,7 @@ xorpack_status buffer_reserve(struct buffer *buffer, size_t more, xorpack_error 
         buffer_free(&larger);
         return error_no_memory(error);
     }
-    if (buffer->size) memcpy(larger.bytes, buffer->bytes, buffer->size);
+    if (buffer->bytes) memcpy(larger.bytes, buffer->bytes, buffer->size);
     buffer_free(buffer);
     *buffer = larger;
     return XORPACK_OK;

@@ -93,6 +93,7 @@ xorpack_status staged_open(struct staged_file *file, const char *path, mode_t mo
                            xorpack_error *error) {
     struct stat old, link;
     bool replaces = !stat(path, &old);
+    file->fd = -1;
     file->size = 0;
     *file->hidden.text = 0;
     if (replaces && !S_ISREG(old.st_mode))

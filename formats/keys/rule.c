@@ -155,7 +155,7 @@ enum key_verdict key_hash_number(const struct key_rule *rule, uint64_t number, u
 static char folded(char c, bool fold) { return (char)(c | (fold && is_upper(c)) << 5); }
 
 bool key_equal(const struct key_rule *rule, struct text a, struct text b) {
-    struct key_form one, other;
+    struct key_form one = {0}, other = {0};
     if (key_understand(rule, a, &one) || key_understand(rule, b, &other)) return false;
     if (rule->type == XORPACK_KEYS_INT) return one.number == other.number;
     a = form_bytes(rule->type, &one);

@@ -112,7 +112,7 @@ xorpack_status frame_build(struct frame_builder *builder, const struct recipe *r
     builder->table.size = 0;
     for (uint64_t i = 0; i < power_of_two(layer_run_bits(layer)); i++) {
         uint64_t shard = (frame << layer_run_bits(layer)) + i;
-        struct shard_outcome outcome;
+        struct shard_outcome outcome = {0};
         TRY(solve_shard(builder, recipe, layer, shard, keys_of(morsel, shard), &outcome, error));
         distinct_counts[i] = outcome.keys;
         built &= outcome.built;

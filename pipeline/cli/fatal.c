@@ -15,6 +15,9 @@ static const struct setting_style *message_style;
 static volatile sig_atomic_t ending_signal;
 static bool exit_is_ours;
 
+/* staged_remove_all uses only atomics and unlink, which the linter cannot see from this file. */
+/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c) */
+
 /* While two outputs are being renamed, the signal is put off, so that they are not parted. */
 static void on_signal(int number) {
     if (number != SIGALRM || !ending_signal) ending_signal = number;
@@ -34,6 +37,7 @@ static void on_abort(int number) {
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
     _exit(EXIT_SYSTEM);
 }
+/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
 
 /* GNU OpenMP calls exit(1) when it gets no thread or memory, and our 1 means "not found". */
 static void on_exit_call(void) {

@@ -154,6 +154,7 @@ static xorpack_status walk_stretch(struct walk *walk, struct stretch stretch,
 
 xorpack_status walk_run(struct walk *walk, xorpack_error *error) {
     if (range_is_empty(walk->range)) return XORPACK_OK;
+    struct monitor *monitor = &walk->stores[0]->workspace->monitor;
     struct stretch stretch = {.stores = {walk->stores[0], walk->stores[1]}, .range = walk->range};
     for (unsigned i = 0; i < 2 && walk->stores[i]; i++) {
         uint64_t count = walk_density(walk->stores[i]);
@@ -162,8 +163,7 @@ xorpack_status walk_run(struct walk *walk, xorpack_error *error) {
         stretch.capacities[i] = loader_capacity(count >> walk->group_bits);
     }
     double total = (double)walk_density(walk->stores[0]) * range_share(walk->range);
-    TRY(monitor_begin(&walk->stores[0]->workspace->monitor, walk->step, "keys", (uint64_t)total,
-                      error));
+    TRY(monitor_begin(monitor, walk->step, "keys", (uint64_t)total, error));
     TRY(walk_stretch(walk, stretch, error));
     for (unsigned i = 0; i < 2 && walk->stores[i]; i++)
         if (range_holds(walk->range, walk->stores[i]->range))
