@@ -59,8 +59,7 @@ static inline bool text_ends(struct text text, struct text suffix) {
 /* `words` has a space before and after each. */
 static inline bool is_one_of(struct text word, const char *words) {
     for (const char *at = words; at[1]; at = strchr(at + 1, ' '))
-        if (!strncasecmp(at + 1, word.bytes, word.length) && at[word.length + 1] == ' ')
-            return !memchr(word.bytes, ' ', word.length);
+        if (text_is_in_any_case(word, (struct text){at + 1, strcspn(at + 1, " ")})) return true;
     return false;
 }
 
